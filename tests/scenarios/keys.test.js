@@ -1,0 +1,136 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { readdir, readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { Agent, succeeded } from "../support/client.js";
+import { Connector } from "../support/connector.js";
+import { scene } from "../support/scene.js";
+import { textResult } from "../support/tools.js";
+import { PASSPHRASE, Venia } from "../support/venia.js";
+
+const newKey = () => randomBytes(16).toString("hex");
+
+/** Everything that Venia shows, prints or stores, by where it was found. */
+async function everythingVisible(venia) {
+  const found = { "the server's output": venia.output };
+  const connectors = (await venia.api.get("/connectors")).map(({ name }) => `/connectors/${name}`);
+  for (const path of ["/connectors", ...connectors, "/agents", "/cards", "/activity", "/server"]) {
+    found[path] = JSON.stringify(await venia.api.get(path));
+  }
+  found["connector list"] = await venia.run("connector", "list");
+  for (const name of await readdir(venia.dataFolder, { recursive: true })) {
+    const path = join(venia.dataFolder, name);
+    if ((await stat(path)).isFile()) found[name] = await readFile(path, "latin1");
+  }
+  return found;
+}
+
+async function assertNowhere(venia, secrets) {
+  for (const [place, text] of Object.entries(await everythingVisible(venia))) {
+    for (const [name, secret] of Object.entries(secrets)) {
+      assert.ok(!text.includes(secret), `the ${name} is in ${place}`);
+    }
+  }
+}
+
+describe("a connector's keys", () => {
+  test("reach it, also after a restart, and show nowhere else", async (t) => {
+    const keys = { header: newKey(), query: newKey(), variable: newKey(), argument: newKey() };
+    const [service, local] = [await Connector.start(t), await Connector.start(t, { transport: "stdio" })];
+    const { command, args } = local.address.program;
+    const venia = await Venia.start(t);
+    const url = `${service.address.service.url}?api_key=${keys.query}`;
+    await venia.run("add", "service", url, "--header", `Authorization: Bearer ${keys.header}`);
+    const program = [command, ...args, "--token", keys.argument];
+    await venia.run("add", "local", "--env", `API_KEY=${keys.variable}`, "--", ...program);
+    const token = await venia.addAgent("coder", ["service", "local"]);
+
+    await venia.restart();
+    const agent = await Agent.overHttp(t, venia, token);
+    await agent.runs("service__list_messages");
+    await agent.runs("local__list_messages");
+    await agent.asks("service__post_message");
+    await agent.asks("local__post_message");
+
+    assert.equal(service.lastRequest.headers.authorization, `Bearer ${keys.header}`);
+    assert.equal(service.lastRequest.url, `/mcp?api_key=${keys.query}`);
+    assert.equal(local.starts().at(-1).env.API_KEY, keys.variable);
+    await assertNowhere(venia, keys);
+  });
+
+  test("are masked when the connector echoes them to the model", async (t) => {
+    const key = newKey();
+    const connector = await Connector.start(t);
+    connector.address.service.headers = { Authorization: `Bearer ${key}` };
+    connector.handlers.list_messages = () => textResult(`signed in with ${key} today`);
+    const { agent } = await scene(t, { connector });
+
+    const text = await agent.runs("office__list_messages");
+
+    assert.match(text, /^signed in with .+ today$/);
+    assert.ok(!text.includes(key));
+  });
+
+  test("are masked when a failing program prints them", async (t) => {
+    const key = newKey();
+    const venia = await Venia.start(t);
+    const program = ["sh", "-c", 'echo "rejected $API_KEY" >&2; exit 1'];
+
+    const { stderr } = await venia.attempt(["add", "local", "--env", `API_KEY=${key}`, "--", ...program]);
+
+    assert.match(stderr, /rejected/);
+    assert.ok(!stderr.includes(key));
+    await assertNowhere(venia, { key });
+  });
+});
+
+describe("Venia's own secrets", () => {
+  test("are not inherited by a program, nor is any other VENIA_ variable", async (t) => {
+    const env = { VENIA_MASTER_KEY: newKey() + newKey(), VENIA_SOMETHING_NEW: "1" };
+    const { office } = await scene(t, { transport: "stdio", server: { env } });
+
+    const inherited = Object.keys(office.starts()[0].env);
+
+    assert.ok(inherited.includes("PATH"));
+    assert.doesNotMatch(inherited.join(" "), /VENIA_/);
+  });
+
+  test("are neither stored as they are nor passed to a service", async (t) => {
+    const { venia, office, agent, token } = await scene(t);
+    await venia.choosePassphrase();
+    const session = await venia.apiWith().post("/session", { passphrase: PASSPHRASE, browser: false });
+
+    await agent.runs("office__list_messages");
+
+    assert.equal(office.lastRequest.headers.authorization, undefined);
+    await assertNowhere(venia, {
+      "agent's token": token,
+      "owner's token": venia.ownerToken,
+      "session key": session.key,
+      passphrase: PASSPHRASE,
+    });
+  });
+
+  test("are in a folder that only the user can open", async (t) => {
+    const venia = await Venia.start(t);
+
+    assert.equal((await stat(venia.dataFolder)).mode & 0o077, 0);
+  });
+});
+
+test("neither what a read sought and found nor a revealed secret is kept", async (t) => {
+  const { venia, office, agent } = await scene(t);
+  const [query, mail, secret] = [newKey(), newKey(), newKey()];
+  office.handlers.list_messages = () => textResult(mail);
+  office.handlers.get_api_key = () => textResult(secret);
+
+  await agent.runs("office__list_messages", { folder: query });
+  const { card, reply } = await agent.asks("office__get_api_key");
+  await venia.allow(card);
+
+  assert.equal(succeeded(await reply), secret);
+  assert.ok((await venia.logged({ tool: "list_messages", outcome: "done" })).size >= mail.length);
+  await venia.logged({ tool: "get_api_key", outcome: "done" });
+  await assertNowhere(venia, { query, mail, secret });
+});

@@ -1,0 +1,52 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+
+/** A child process whose output so far can be read at any time. */
+export class Process {
+  stdout = "";
+  stderr = "";
+
+  constructor(program, args, options) {
+    this.child = spawn(program, args, options);
+    this.exited = once(this.child, "exit");
+    this.finished = once(this.child, "close").then(([status]) => ({
+      status,
+      stdout: this.stdout,
+      stderr: this.stderr,
+    }));
+    for (const stream of ["stdout", "stderr"]) {
+      this.child[stream].setEncoding("utf8").on("data", (text) => {
+        this[stream] += text;
+      });
+    }
+    // A program may rightly exit without reading its input.
+    this.child.stdin.on("error", () => {});
+  }
+
+  async kill(signal = "SIGKILL") {
+    this.child.kill(signal);
+    await this.exited;
+  }
+
+  /** For a process started as `detached`, which leads a group of its own. */
+  async killGroup() {
+    if (isAlive(this.child.pid)) process.kill(-this.child.pid, "SIGKILL");
+    await this.exited;
+  }
+}
+
+export function run(program, args, { input, ...options } = {}) {
+  const running = new Process(program, args, options);
+  running.child.stdin.end(input);
+  return running.finished;
+}
+
+/** A zombie counts as gone: collecting an orphan's status is up to init, which containers often lack. */
+export function isAlive(pid) {
+  try {
+    return !/^State:\s+[ZX]/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { readFile, rm } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { defer, temporaryFolder } from "./cleanup.js";
+import { Api, bearer } from "./http.js";
+import { Process, run } from "./processes.js";
+import { eventually, inBackground, PATIENCE_MS, until } from "./wait.js";
+
+assert.ok(process.env.VENIA_BIN, "set VENIA_BIN to the venia binary, or run scripts/test");
+
+export const BINARY = resolve(process.env.VENIA_BIN);
+export const PASSPHRASE = "seven green kettles";
+export const ANY_PORT = "127.0.0.1:0";
+
+/** One installation of Venia in a temporary home: its server, its command line and its owner's API. */
+export class Venia {
+  ownerToken = randomUUID();
+  #earlierOutput = "";
+
+  /** An installation in which nothing has run yet. */
+  static async install(t) {
+    return new Venia(await temporaryFolder(t));
+  }
+
+  static async start(t, { database, env } = {}) {
+    const venia = await Venia.install(t);
+    Object.assign(venia.ownerEnv, env);
+    venia.serveFlags = database ? ["--database", database] : [];
+    defer(t, () => venia.server.kill());
+    await venia.#serve(ANY_PORT);
+    return venia;
+  }
+
+  constructor(home) {
+    this.home = home;
+    this.dataFolder = join(home, "data");
+    this.serverFile = join(this.dataFolder, "server.json");
+    /** What any program of the user's has, an agent's shell included. */
+    this.shellEnv = {
+      PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+      HOME: home,
+      LANG: "C.UTF-8",
+      VENIA_HOME: this.dataFolder,
+      VENIA_CLAUDE: "",
+      VENIA_CODEX: "",
+    };
+    this.ownerEnv = { ...this.shellEnv, VENIA_OWNER_TOKEN: this.ownerToken };
+  }
+
+  async #serve(address) {
+    await rm(this.serverFile, { force: true });
+    const args = ["serve", "--listen", address, ...this.serveFlags];
+    this.server = new Process(BINARY, args, { env: this.ownerEnv, cwd: this.home });
+    await eventually(() => this.server.child.exitCode !== null || this.locate());
+    assert.equal(this.server.child.exitCode, null, `venia serve exited:\n${this.output}`);
+  }
+
+  /** Reads where the running server says it is. */
+  async locate() {
+    const found = JSON.parse(await readFile(this.serverFile, "utf8"));
+    this.url = found.url.replace(/\/$/, "");
+    this.api = this.apiWith(bearer(this.ownerToken));
+    return found;
+  }
+
+  async restart(signal = "SIGKILL") {
+    await this.server.kill(signal);
+    this.#earlierOutput = this.output;
+    await this.#serve(new URL(this.url).host);
+  }
+
+  /** All that the server has printed. */
+  get output() {
+    return this.#earlierOutput + this.server.stdout + this.server.stderr;
+  }
+
+  apiWith(headers) {
+    return new Api(this.url, headers);
+  }
+
+  /** Runs a command that may fail. */
+  attempt(args, options) {
+    return run(BINARY, args, { env: this.ownerEnv, cwd: this.home, timeout: PATIENCE_MS, ...options });
+  }
+
+  async run(...args) {
+    const { status, stdout, stderr } = await this.attempt(args);
+    assert.equal(status, 0, `venia ${args.join(" ")}: ${stderr}`);
+    return stdout;
+  }
+
+  async json(...args) {
+    return JSON.parse(await this.run(...args, "--json"));
+  }
+
+  /** The code in the one-time link that `venia` prints on a first run. */
+  async setupCode() {
+    const { url } = await this.json("--no-open", "--listen", ANY_PORT);
+    assert.match(url, /#\/setup\/.+/);
+    return url.split("/").at(-1);
+  }
+
+  async choosePassphrase() {
+    const code = await this.setupCode();
+    await this.apiWith().post("/setup", { code, passphrase: PASSPHRASE, browser: false });
+  }
+
+  addConnector(name, connector, settings) {
+    return this.api.post("/connectors", { name, ...connector.address, ...settings });
+  }
+
+  /** Adds an agent with these connectors, and returns its token. */
+  async addAgent(name, connectors) {
+    await this.api.post("/agents", { name });
+    await this.api.post(`/agents/${name}/grants`, { grant: connectors });
+    return (await this.api.post(`/agents/${name}/tokens`)).token;
+  }
+
+  cards = () => this.api.get("/cards");
+  card = ({ id }) => this.api.get(`/cards/${id}`);
+  allow = ({ id }, answer) => this.api.post(`/cards/${id}/allow`, answer);
+  deny = ({ id }, answer) => this.api.post(`/cards/${id}/deny`, answer);
+
+  /** Starts a call that must stop on a new card. Returns the card, and the promise of the call's reply. */
+  async cardFor(startCall) {
+    const known = new Set((await this.cards()).map((card) => card.id));
+    const reply = inBackground(startCall());
+    return { card: await this.nextCard(reply, known), reply };
+  }
+
+  /** Waits for an open card that is not `known`, and fails at once if `work` ends without one. */
+  async nextCard(work, known = new Set()) {
+    let ending;
+    work.then(JSON.stringify, String).then((text) => {
+      ending = text;
+    });
+    const card = await until("a card", async () => {
+      return (await this.cards()).find(({ id }) => !known.has(id)) ?? ending;
+    });
+    assert.notEqual(card, ending, `expected a card, but got: ${ending}`);
+    return card;
+  }
+
+  /** Waits for a line of the activity log that has all these fields. */
+  logged(fields) {
+    const matches = (line) => Object.entries(fields).every(([key, value]) => line[key] === value);
+    return eventually(async () => {
+      const lines = await this.api.get("/activity");
+      const line = lines.find(matches);
+      assert.ok(line, `no line has ${JSON.stringify(fields)} in ${JSON.stringify(lines, null, 1)}`);
+      return line;
+    });
+  }
+
+  cardEnds(card, state) {
+    return eventually(async () => assert.equal((await this.card(card)).state, state));
+  }
+}
