@@ -1,0 +1,190 @@
+//! The words that judgements rest on: English first, then Spanish after a blank line.
+//!
+//! Nouns are listed in the singular. A word missing from a list of reads costs a card, while one missing
+//! from a list of changes may cost more, so those lists are generous.
+
+use crate::words::Words;
+
+macro_rules! words {
+    ($($word:ident)+) => { Words(&[$(stringify!($word)),+]) };
+}
+
+// What a tool does.
+
+pub const READ_VERBS: Words = words! {
+    browse check compare count describe diff download explain fetch find get grep inspect list look lookup ls
+    peek preview query read retrieve return search show stat summarize view whoami
+
+    buscar comparar consultar contar describir leer listar mostrar obtener ver
+};
+
+/// Nouns that make a name a read without any verb, as in `directory_tree`.
+pub const REPORTS: Words = words! {
+    detail history info log metadata metric overview stat status summary tree
+
+    detalle estado historial resumen
+};
+
+pub const CHANGE_VERBS: Words = words! {
+    accept ack acknowledge acquire activate add append apply approve assign attach ban cancel claim click clone
+    configure confirm connect consume create deactivate decline decrement dequeue detach disable disconnect
+    dismiss drag duplicate edit enable enqueue ensure fill finalize generate hide increment init initialize
+    insert install invalidate join kick leave login logout make manage mark migrate modify move mutate mute
+    navigate notify pause persist pop press promote provision publish put reboot redeploy register reject remove
+    rename renew reopen reorder replace rerun resend resize resolve restart restore resume retry revert rollback
+    rotate save send set submit subscribe suspend sync toggle unarchive unassign unblock unlink unlock unpin
+    unpublish unset unsubscribe update upgrade upload upsert write
+
+    activar actualizar agregar anadir añadir aprobar asignar cambiar cancelar cerrar crear desactivar editar
+    enviar escribir guardar insertar instalar invitar mandar marcar modificar mover publicar quitar reemplazar
+    renombrar responder subir
+};
+
+/// Verbs that are as often the thing being read: `post_message` changes something, `get_post` does not.
+pub const CHANGE_VERBS_OR_NOUNS: Words = words! {
+    archive block book build call change checkout close comment commit complete copy deploy dispatch draft
+    export flag follow fork forward grant import invite label launch like link lock merge open order patch pin
+    post push react record refresh release reply run scale schedule share sign star start stop store switch tag
+    trigger type use vote watch
+};
+
+/// Deleting, overwriting for good, moving money and running code.
+pub const DESTRUCTIVE_VERBS: Words = words! {
+    del delete destroy drop erase expunge flush kill overwrite prune purge reset revoke rm rmdir terminate
+    truncate uninstall wipe
+    buy pay sell withdraw
+    eval evaluate exec execute
+
+    borrar comprar destruir ejecutar eliminar pagar reembolsar sobrescribir transferir vaciar vender
+};
+
+pub const DESTRUCTIVE_VERBS_OR_NOUNS: Words = words! {
+    bash charge cleanup clear discard empty payout purchase refund shell transfer trash
+};
+
+/// Removing one of these only undoes a tie between two things. Removing anything else deletes it.
+pub const TIES: Words = words! { assignee collaborator label link member reaction reviewer star tag };
+
+/// Creating one of these moves money.
+pub const PAYMENTS: Words = words! { charge payment payout purchase refund transfer withdrawal };
+
+/// Words that join two things a tool does.
+pub const CONJUNCTIONS: Words = words! {
+    and or then
+
+    luego o y
+};
+
+/// Words that turn a read verb into something else, as in `check_out`.
+pub const PARTICLES: Words = words! { in off out };
+
+pub const QUERY_LANGUAGES: Words = words! { cypher gql graphql sparql sql };
+
+// Secrets.
+
+pub const SECRETS: Words = words! {
+    access_key api_key apikey bypass connection_string connection_uri cookie credential env env_var jwt
+    kubeconfig passphrase password presigned private_key secret service_key signed_url signing_key ssh_key
+    storage_state token variable
+
+    clave contrasena contraseña credencial secreto
+};
+
+/// Phrases in which such a word means something else.
+pub const NOT_SECRETS: Words = words! { count_token design_token token_count token_price token_usage };
+
+pub const SECRET_FOLDERS: Words = Words(&[".aws", ".gnupg", ".kube", ".ssh", "secrets"]);
+
+/// File names, with or without a further ending: `.env` and `.env.local`.
+#[rustfmt::skip]
+pub const SECRET_FILES: Words = Words(&[
+    ".dev.vars", ".env", ".envrc", ".git-credentials", ".htpasswd", ".netrc", ".npmrc", ".pgpass", ".pypirc",
+    "credentials", "environ", "id_dsa", "id_ecdsa", "id_ed25519", "id_rsa", "kubeconfig", "secrets", "shadow",
+]);
+
+pub const SECRET_EXTENSIONS: Words = words! { env jks kdbx key keystore p12 p8 pem pfx ppk tfstate tfvars };
+
+/// Endings of the files that lie beside secrets and are meant to be shared.
+pub const SHARED_EXTENSIONS: Words = words! { example pub sample template };
+
+// What a parameter is for.
+
+pub const ACTIONS: Words = words! {
+    action method op operation subcommand verb
+
+    accion acción operacion operación
+};
+
+pub const COMMANDS: Words = words! {
+    arg argv cmd cmdline code command commandline script shell
+
+    comando
+};
+
+/// Whole names of parameters that hold a program.
+pub const PROGRAMS: Words = words! {
+    cmd code command javascript js python script statement
+
+    codigo código comando
+};
+
+pub const PATHS: Words = words! {
+    attachment cwd dest destination dir directories directory dirname dst file filename filepath folder glob
+    path pathname root source src target workdir
+
+    archivo carpeta destino directorio fichero origen ruta
+};
+
+pub const FILES: Words = words! {
+    attachment file
+
+    archivo fichero
+};
+
+pub const FILE_NAMES: Words = words! { file_name filename };
+
+pub const SAVING: Words = words! {
+    save saved write written
+
+    guardar
+};
+
+pub const OUTPUTS: Words = words! {
+    dest destination download export out outdir outfile output
+
+    destino salida
+};
+
+pub const ADDRESSES: Words = words! {
+    domain endpoint host hostname href ip link origin server site uri url web webhook website
+
+    dominio enlace servidor sitio
+};
+
+pub const PORTS: Words = words! {
+    port
+
+    puerto
+};
+
+pub const PATTERNS: Words = words! { glob pattern regex };
+
+/// Where a call goes, besides [`PATHS`] and [`ADDRESSES`].
+pub const DESTINATIONS: Words = words! {
+    account address assignee attendee bcc board branch bucket calendar cc channel chat cluster collection
+    conversation customer database db email environment group guest invitee mailbox member namespace org
+    organization owner parent participant phone project queue receiver recipient repo repositories repository
+    reviewer room schema service sheet space spreadsheet table team to topic user username workspace
+
+    calendario canal correo cuenta destinatario para proyecto repositorio tabla usuario
+};
+
+/// Endings of names that pick out the thing a call acts on.
+pub const IDENTIFIERS: Words = words! { arn guid id slug uuid };
+
+/// What a call says, as opposed to where it goes.
+pub const CONTENT: Words = words! {
+    body caption comment content description html markdown message note prompt subject summary text title
+
+    asunto contenido cuerpo descripcion descripción mensaje texto titulo título
+};
