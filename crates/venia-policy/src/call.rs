@@ -61,12 +61,11 @@ enum Saves {
 
 fn saves_output(tool: &ToolJudgement, arguments: &Value) -> bool {
     let classify = |name: &str| {
-        let is_output = OUTPUTS.occur_in(name);
         let saves = tool.output_parameters.iter().any(|known| known == name)
             || words(name).next().is_some_and(|word| SAVING.has(word))
-            || (is_output && PATHS.occur_in(name) && words(name).count() > 1)
+            || (OUTPUTS.occur_in(name) && PATHS.occur_in(name) && words(name).count() > 1)
             || (!tool.handles_files && FILE_NAMES.has(name));
-        match (saves, is_output) {
+        match (saves, OUTPUTS.end(name)) {
             (true, _) => Saves::IfGiven,
             (false, true) => Saves::IfGivenFile,
             (false, false) => Saves::No,

@@ -59,7 +59,12 @@ impl OwnAddress<'_> {
     fn host_is_given(&self, arguments: &Value) -> bool {
         let may_hold_host = |name: &str| ADDRESSES.occur_in(name) || COMMANDS.occur_in(name);
         any_string(arguments, may_hold_host, |may_hold_host, text| {
-            self.is_host(text) || (may_hold_host && authorities(text).any(|word| self.is_host(word)))
+            if may_hold_host {
+                authorities(text).any(|word| self.is_host(word))
+            } else {
+                // Anywhere else, `0` is a number and not an address.
+                text.parse::<u16>().is_err() && self.is_host(text)
+            }
         })
     }
 

@@ -3,7 +3,8 @@
 use crate::Effect;
 use crate::verbs::named_effect;
 use crate::vocabulary::{
-    NOT_SECRETS, READ_VERBS, SECRET_EXTENSIONS, SECRET_FILES, SECRET_FOLDERS, SECRETS, SHARED_EXTENSIONS,
+    ACCESS, NOT_SECRETS, READ_VERBS, SECRET_EXTENSIONS, SECRET_FILES, SECRET_PLACES, SECRETS,
+    SHARED_EXTENSIONS,
 };
 use crate::words::{starts_in_any_case, words};
 
@@ -11,7 +12,8 @@ use crate::words::{starts_in_any_case, words};
 pub(crate) fn is_revealing_tool(name: &str) -> bool {
     let only_destroys =
         named_effect(name) == Some(Effect::Destructive) && !words(name).any(|word| READ_VERBS.has(word));
-    SECRETS.phrase_in(name) && !NOT_SECRETS.phrase_in(name) && !only_destroys
+    let names_secret = SECRETS.phrase_in(name) && !NOT_SECRETS.phrase_in(name);
+    (names_secret || ACCESS.phrase_in(name)) && !only_destroys
 }
 
 pub(crate) fn is_secret_file(path: &str) -> bool {
@@ -25,5 +27,5 @@ pub(crate) fn is_secret_file(path: &str) -> bool {
     !SHARED_EXTENSIONS.has(extension)
         && (SECRET_EXTENSIONS.has(extension)
             || SECRET_FILES.0.iter().any(is_variant_of)
-            || components.chain([file]).any(|folder| SECRET_FOLDERS.has(folder)))
+            || components.chain([file]).any(|place| SECRET_PLACES.has(place)))
 }

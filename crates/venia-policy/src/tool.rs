@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::verbs::named_effect;
 use crate::vocabulary::{
-    ACTIONS, CHANGE_VERBS, DESTRUCTIVE_VERBS, FILES, PATHS, PROGRAMS, QUERY_LANGUAGES, READ_VERBS, REPORTS,
-    SAVING,
+    ACCESS, ACTIONS, CHANGE_VERBS, DESTRUCTIVE_VERBS, FILES, PATHS, PROGRAMS, QUERY_LANGUAGES, READ_VERBS,
+    REPORTS, RUN_VERBS, SAVING,
 };
 use crate::words::words;
 use crate::{Effect, Secret, secrets};
@@ -75,6 +75,7 @@ impl<'a> Tool<'a> {
             || read_only == Some(false)
             || claims_to_destroy
             || runs_programs
+            || ACCESS.phrase_in(self.name)
             || self.is_described_as_change();
 
         if destroys {
@@ -116,8 +117,9 @@ impl<'a> Tool<'a> {
 
     /// Tells `run_script` and `query` from tools that take a program in passing, as `create_snippet` does.
     fn exists_to_run(&self) -> bool {
-        let runs = |word: &str| word.eq_ignore_ascii_case("run") || word.eq_ignore_ascii_case("query");
-        named_effect(self.name).is_none() || words(self.name).any(runs) || QUERY_LANGUAGES.occur_in(self.name)
+        named_effect(self.name).is_none()
+            || words(self.name).any(|word| RUN_VERBS.has(word))
+            || QUERY_LANGUAGES.occur_in(self.name)
     }
 
     fn parameters_that(&self, test: impl Fn(&Parameter<'a>) -> bool) -> Vec<String> {

@@ -3,7 +3,7 @@
 use crate::Effect;
 use crate::vocabulary::{
     CHANGE_VERBS, CHANGE_VERBS_OR_NOUNS, CONJUNCTIONS, DESTRUCTIVE_VERBS, DESTRUCTIVE_VERBS_OR_NOUNS,
-    PARTICLES, PAYMENTS, READ_VERBS, TIES,
+    PARTICLES, PAYMENTS, PROGRAMS, QUERY_LANGUAGES, READ_VERBS, TIES,
 };
 use crate::words::words;
 
@@ -36,8 +36,11 @@ fn is_plural(word: &str) -> bool {
     word.ends_with('s') && !word.ends_with("ss")
 }
 
-/// Some verbs are as grave as what they act on: `remove_file` but not `remove_label`, and `create_refund`.
+/// Some verbs are as grave as what they act on: `remove_file` but not `remove_label`, `run_script` but
+/// not `run_report`, and `create_refund`.
 fn destroys_its_object(name: &str) -> bool {
-    let removes = words(name).any(|word| word.eq_ignore_ascii_case("remove"));
-    (removes && !TIES.occur_in(name)) || PAYMENTS.end(name)
+    let says = |verb| words(name).any(|word| word.eq_ignore_ascii_case(verb));
+    (says("remove") && !TIES.occur_in(name))
+        || (says("run") && (PROGRAMS.occur_in(name) || QUERY_LANGUAGES.occur_in(name)))
+        || PAYMENTS.end(name)
 }

@@ -68,6 +68,9 @@ pub const TIES: Words = words! { assignee collaborator label link member reactio
 /// Creating one of these moves money.
 pub const PAYMENTS: Words = words! { charge payment payout purchase refund transfer withdrawal };
 
+/// Verbs that are destructive when given a program.
+pub const RUN_VERBS: Words = words! { query run };
+
 /// Words that join two things a tool does.
 pub const CONJUNCTIONS: Words = words! {
     and or then
@@ -83,23 +86,28 @@ pub const QUERY_LANGUAGES: Words = words! { cypher gql graphql sparql sql };
 // Secrets.
 
 pub const SECRETS: Words = words! {
-    access_key api_key apikey bypass connection_string connection_uri cookie credential env env_var jwt
-    kubeconfig passphrase password presigned private_key secret service_key signed_url signing_key ssh_key
-    storage_state token variable
+    apikey bypass connection_string connection_uri cookie credential env jwt kubeconfig passphrase password
+    secret storage_state token variable
+    access_key api_key client_key deploy_key encryption_key license_key private_key publishable_key sdk_key
+    service_key signing_key ssh_key
 
     clave contrasena contraseña credencial secreto
 };
 
+/// To get one of these is to be let in: something is granted, whatever the verb.
+pub const ACCESS: Words = words! { access_link access_to login_link magic_link presigned signed_url };
+
 /// Phrases in which such a word means something else.
 pub const NOT_SECRETS: Words = words! { count_token design_token token_count token_price token_usage };
 
-pub const SECRET_FOLDERS: Words = Words(&[".aws", ".gnupg", ".kube", ".ssh", "secrets"]);
+/// Exact names of folders and files, at any depth of a path.
+pub const SECRET_PLACES: Words = Words(&[".aws", ".gnupg", ".kube", ".ssh", "environ", "secrets", "shadow"]);
 
 /// File names, with or without a further ending: `.env` and `.env.local`.
 #[rustfmt::skip]
 pub const SECRET_FILES: Words = Words(&[
     ".dev.vars", ".env", ".envrc", ".git-credentials", ".htpasswd", ".netrc", ".npmrc", ".pgpass", ".pypirc",
-    "credentials", "environ", "id_dsa", "id_ecdsa", "id_ed25519", "id_rsa", "kubeconfig", "secrets", "shadow",
+    "credentials", "id_dsa", "id_ecdsa", "id_ed25519", "id_rsa", "kubeconfig", "secrets",
 ]);
 
 pub const SECRET_EXTENSIONS: Words = words! { env jks kdbx key keystore p12 p8 pem pfx ppk tfstate tfvars };
