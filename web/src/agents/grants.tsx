@@ -1,0 +1,78 @@
+import { useSignal } from "@preact/signals";
+import type { ComponentChild } from "preact";
+import { api } from "../api/client";
+import type { Agent, Connector } from "../api/types";
+import { t } from "../i18n";
+import { href } from "../router";
+import { change } from "../state/setup";
+import { Button } from "../ui/button";
+import { type Binding, Checkbox, Form } from "../ui/form";
+
+export function ConnectorPicker({
+  connectors,
+  to,
+}: {
+  connectors: Connector[];
+  to: Binding<string[]>;
+}): ComponentChild {
+  const words = t().agents;
+  if (connectors.length === 0) return <a href={href("connectors")}>{words.noConnectors}</a>;
+  return (
+    <fieldset class="stack tight">
+      <legend class="unseen">{words.mayUse}</legend>
+      <div class="row">
+        <span class="label grow" aria-hidden="true">
+          {words.mayUse}
+        </span>
+        <Button look="quiet" onClick={() => to.set(connectors.map(({ name }) => name))}>
+          {words.all}
+        </Button>
+        <Button look="quiet" onClick={() => to.set([])}>
+          {words.none}
+        </Button>
+      </div>
+      <div class="choices">
+        {connectors.map(({ name, tool_count }) => (
+          <Checkbox
+            key={name}
+            label={name}
+            hint={t().connectors.toolCount(tool_count)}
+            to={{
+              value: to.value.includes(name),
+              set: (on) => to.set(on ? [...to.value, name] : to.value.filter((each) => each !== name)),
+            }}
+          />
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+export function Grants({ agent, connectors }: { agent: Agent; connectors: Connector[] }): ComponentChild {
+  /** Only what was ticked or unticked here is sent, so a change made elsewhere meanwhile stands. */
+  const draft = useSignal<{ grant: string[]; revoke: string[] }>();
+  const saved = useSignal(false);
+  const { grant = [], revoke = [] } = draft.value ?? {};
+  const picked = [...agent.connectors.filter((name) => !revoke.includes(name)), ...grant];
+  const unsaved = grant.length + revoke.length > 0;
+
+  function pick(names: string[]): void {
+    draft.value = {
+      grant: names.filter((name) => !agent.connectors.includes(name)),
+      revoke: agent.connectors.filter((name) => !names.includes(name)),
+    };
+  }
+
+  async function save(): Promise<void> {
+    const params = { path: { name: agent.name } };
+    await change(api.POST("/api/agents/{name}/grants", { params, body: { grant, revoke } }));
+    draft.value = undefined;
+    saved.value = true;
+  }
+
+  return (
+    <Form submit={t().save} onSubmit={save} disabled={!unsaved} done={saved.value && !unsaved && t().saved}>
+      <ConnectorPicker connectors={connectors} to={{ value: picked, set: pick }} />
+    </Form>
+  );
+}

@@ -1,0 +1,117 @@
+import { useSignal } from "@preact/signals";
+import type { ComponentChild } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Call } from "../api/types";
+import { t } from "../i18n";
+import { href } from "../router";
+import { type Entry, isOpen } from "../state/cards";
+import { hasHidden } from "../text/hidden";
+import { LongText, Name } from "../text/long-text";
+import { Button } from "../ui/button";
+import { Icon } from "../ui/icon";
+import { Badge, EffectBadge, Notice } from "../ui/notice";
+import { ArgumentsView } from "./arguments";
+import { Editor } from "./editor";
+import { readArguments } from "./fields";
+
+function Destination({ call }: { call: Call }): ComponentChild {
+  const { kind, address } = call.goes_to;
+  return (
+    <span class="goes-to">
+      <Icon name={kind} />
+      <span>
+        {t().card.goesTo[kind](
+          <strong>
+            <Name text={address} />
+          </strong>,
+        )}
+      </span>
+    </span>
+  );
+}
+
+function AboutTool({ call }: { call: Call }): ComponentChild {
+  return (
+    <details class="about">
+      <summary>
+        <code>
+          <Name text={call.tool} />
+        </code>
+        {call.title && (
+          <>
+            {" · "}
+            <Name text={call.title} />
+          </>
+        )}
+      </summary>
+      <p>{call.description ? t().card.describedAs(call.connector) : t().card.undescribed}</p>
+      {call.description && <LongText text={call.description} />}
+    </details>
+  );
+}
+
+/** What would be sent, where, and why it waits. */
+export function CallView({ entry, call }: { entry: Entry; call: Call }): ComponentChild {
+  const card = entry.card.value;
+  const raw = useSignal(false);
+  const { arguments_text: text, destinations } = call;
+  const parsed = useMemo(() => readArguments(text, destinations), [text, destinations]);
+  const names = [call.tool, call.title, call.description, call.goes_to.address, card.client];
+  const edit = isOpen(entry) && entry.edit.value;
+
+  return (
+    <>
+      <div class="row">
+        <EffectBadge effect={call.effect} />
+        {call.edited && <Badge tone="info">{t().card.edited}</Badge>}
+        <Destination call={call} />
+      </div>
+      {(parsed.hidesText || names.some(hasHidden)) && <Notice tone="bad">{t().card.hiddenText}</Notice>}
+      {call.secret !== "none" && <Notice tone="caution">{t().card.secrets[call.secret]}</Notice>}
+      {call.tool_changed && (
+        <Notice tone="caution">
+          {t().card.toolChanged} <a href={href("connectors", call.connector)}>{t().card.seeChange}</a>
+        </Notice>
+      )}
+      {edit ? (
+        <Editor to={{ value: edit, set: (next) => (entry.edit.value = next) }} destinations={destinations} />
+      ) : (
+        <div class="sheet">
+          {raw.value ? (
+            <div class="argument">
+              <LongText look="code" text={text} />
+            </div>
+          ) : (
+            <ArgumentsView of={parsed} />
+          )}
+        </div>
+      )}
+      <div class="small-print">
+        <AboutTool call={call} />
+        {!edit && (
+          <Button look="quiet" icon="code" onClick={() => (raw.value = !raw.value)}>
+            {raw.value ? t().card.showFields : t().card.showRaw}
+          </Button>
+        )}
+      </div>
+      <dl class="facts">
+        <div>
+          <dt>{t().card.why}</dt>
+          <dd>
+            {call.tool_changed && card.reason === "owner-rule"
+              ? t().card.whyChanged
+              : t().reasons[card.reason]}
+          </dd>
+        </div>
+        <div>
+          <dt>{t().card.askedBy}</dt>
+          <dd>{t().card.askers[card.asker]}</dd>
+        </div>
+        <div>
+          <dt>{t().card.replyGoes}</dt>
+          <dd>{t().card.places[card.place]}</dd>
+        </div>
+      </dl>
+    </>
+  );
+}

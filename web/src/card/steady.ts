@@ -1,0 +1,64 @@
+import { useSignal } from "@preact/signals";
+import type { RefObject } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+
+/** Longer than a double click, and than the time it takes to hold back a finger already on its way. */
+const SETTLE_MS = 600;
+
+interface Watched {
+  top: number;
+  unsettle(): void;
+}
+
+const watched = new Map<Element, Watched>();
+let pageHeight = 0;
+
+function topOf(element: Element): number {
+  return Math.round(element.getBoundingClientRect().top + scrollY);
+}
+
+const resizes = new ResizeObserver((changes) => {
+  // A page that gets shorter may scroll by itself, and so move cards whose place in it is the same.
+  const slid = document.body.offsetHeight < pageHeight;
+  pageHeight = document.body.offsetHeight;
+  const resized = new Set(changes.map((change) => change.target));
+  for (const [element, card] of watched) {
+    const top = topOf(element);
+    if (top !== card.top || (slid && !resized.has(element))) card.unsettle();
+    card.top = top;
+  }
+});
+resizes.observe(document.body);
+
+document.addEventListener("visibilitychange", () => {
+  for (const card of watched.values()) card.unsettle();
+});
+
+/**
+ * False for a moment after a card appears, moves or takes another `shape`,
+ * so that a click aimed at what was there before decides nothing.
+ */
+export function useSteady(card: RefObject<HTMLElement | null>, shape: unknown): boolean {
+  const steady = useSignal(false);
+  useLayoutEffect(() => {
+    const element = card.current;
+    if (!element) return;
+    let timer: number | undefined;
+    function unsettle(): void {
+      steady.value = false;
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        steady.value = true;
+      }, SETTLE_MS);
+    }
+    unsettle();
+    watched.set(element, { top: topOf(element), unsettle });
+    resizes.observe(element);
+    return () => {
+      clearTimeout(timer);
+      watched.delete(element);
+      resizes.unobserve(element);
+    };
+  }, [shape]);
+  return steady.value;
+}

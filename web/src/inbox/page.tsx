@@ -1,0 +1,69 @@
+import type { ComponentChild } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import { CardView } from "../card/card";
+import { t } from "../i18n";
+import { RuleList } from "../rules/list";
+import { type Entry, past, queue, tidy, waitingCount } from "../state/cards";
+import { rulesInForce, type Setup } from "../state/setup";
+import { Button } from "../ui/button";
+import { Empty, Folded, Page } from "../ui/layout";
+import { Guide, useGuideStep } from "./guide";
+
+const CARDS_AT_ONCE = 20;
+
+/** Sits at the foot of the window, where a rule that starts or ends moves no card. */
+function RunningRules(): ComponentChild {
+  const running = rulesInForce.value.filter((rule) => rule.expires_at);
+  return (
+    running.length > 0 && (
+      <section class="running" aria-label={t().inbox.running(running.length)}>
+        <details open>
+          <summary>{t().inbox.running(running.length)}</summary>
+          <RuleList rules={running} step={2} />
+        </details>
+      </section>
+    )
+  );
+}
+
+function Queued({ entry }: { entry: Entry }): ComponentChild {
+  return <CardView entry={entry} brief={entry.answeredHere.value} />;
+}
+
+export function InboxPage({ setup }: { setup: Setup }): ComponentChild {
+  const words = t().inbox;
+  const step = useGuideStep(setup);
+  const ended = queue.value.length - waitingCount.value;
+  const unused = queue.value.length === 0 && past.value.length === 0;
+  useLayoutEffect(tidy, []);
+
+  if (unused && step === "unknown") return null;
+  if (unused && step !== "done" && step !== "unknown") return <Guide setup={setup} step={step} />;
+  return (
+    <Page
+      title={t().nav.inbox}
+      lead={waitingCount.value > 0 ? words.waiting(waitingCount.value) : words.nothingWaiting}
+      actions={
+        ended > 0 && (
+          <Button look="quiet" onClick={tidy}>
+            {words.clear(ended)}
+          </Button>
+        )
+      }
+    >
+      {queue.value.length === 0 && <Empty icon="check" title={words.emptyTitle} lead={words.emptyLead} />}
+      <Folded items={queue.value} step={CARDS_AT_ONCE} more={words.more}>
+        {(entries) => entries.map((entry) => <Queued key={entry.id} entry={entry} />)}
+      </Folded>
+      {past.value.length > 0 && (
+        <section class="stack tight" aria-label={words.earlier}>
+          <p class="divider">{words.earlier}</p>
+          {past.value.map((entry) => (
+            <CardView key={entry.id} entry={entry} brief />
+          ))}
+        </section>
+      )}
+      <RunningRules />
+    </Page>
+  );
+}
