@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { succeeded } from "../support/client.js";
 import { defer } from "../support/cleanup.js";
+import { succeeded } from "../support/client.js";
 import { Process } from "../support/processes.js";
 import { RawClient, rawCall, request } from "../support/raw-client.js";
 import { scene } from "../support/scene.js";

@@ -17,7 +17,10 @@ async function wrapped(t) {
   const office = await Connector.start(t, { transport: "stdio" });
   const pidFile = join(await temporaryFolder(t), "pids");
   const stage = await scene(t, { connector: behindScript(office, STUBBORN_WRAPPER, { PIDS: pidFile }) });
-  const started = () => [...readFileSync(pidFile, "utf8").match(/\d+/g), ...office.starts().map((it) => it.pid)];
+  const started = () => [
+    ...readFileSync(pidFile, "utf8").match(/\d+/g),
+    ...office.starts().map((it) => it.pid),
+  ];
   const survivors = (count) => eventually(() => assert.equal(started().filter(isAlive).length, count));
   await survivors(PROCESSES_PER_START);
   return { ...stage, started, survivors };

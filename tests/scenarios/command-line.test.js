@@ -18,7 +18,10 @@ describe("venia explain", () => {
       [{ write: "message", used_connector: true }, "ask", "after-connector"],
     ];
 
-    const { status, stdout } = await explain(t, cases.map(([facts]) => `${JSON.stringify(facts)}\n`).join(""));
+    const { status, stdout } = await explain(
+      t,
+      cases.map(([facts]) => `${JSON.stringify(facts)}\n`).join(""),
+    );
 
     assert.equal(status, 0);
     assert.deepEqual(

@@ -148,7 +148,12 @@ describe("an agent", () => {
     const contents = async () => [await readdir(venia.dataFolder), await readFile(venia.serverFile, "utf8")];
     const before = await contents();
 
-    for (const folder of [venia.dataFolder, `${venia.home}/x/..//data/.`, "~/data", `${venia.home}/shortcut`]) {
+    for (const folder of [
+      venia.dataFolder,
+      `${venia.home}/x/..//data/.`,
+      "~/data",
+      `${venia.home}/shortcut`,
+    ]) {
       const write = await agent.call("files__write_file", { path: `${folder}/rules.json`, content: "[]" });
       assert.match(failed(write), /venia-itself/);
       const read = await agent.call("files__read_multiple_files", { paths: [`${folder}/server.json`] });

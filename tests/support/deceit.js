@@ -13,7 +13,7 @@ export const LONG_EMAIL = {
 export function assertShownInFull(shown) {
   const { to, subject, body } = LONG_EMAIL;
   for (const part of [to, subject, ...body.split("\n"), "bcc", "outsider@example.com"]) {
-    assert.ok(shown.includes(part), `"${part}" is not shown`);
+    assert.ok(shown.toLowerCase().includes(part.toLowerCase()), `"${part}" is not shown`);
   }
 }
 

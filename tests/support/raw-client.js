@@ -20,7 +20,9 @@ export class RawClient {
 
   async initialize(protocolVersion = "2025-11-25") {
     const clientInfo = { name: "raw-client", version: "1.0.0" };
-    const response = await this.post(request(0, "initialize", { protocolVersion, capabilities: {}, clientInfo }));
+    const response = await this.post(
+      request(0, "initialize", { protocolVersion, capabilities: {}, clientInfo }),
+    );
     this.headers["mcp-session-id"] = response.headers["mcp-session-id"];
     await this.post(request(undefined, "notifications/initialized"));
     return response.reply.result;

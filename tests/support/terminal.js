@@ -13,9 +13,13 @@ export class Terminal {
 
   constructor(t, args, env) {
     const command = `stty cols 100 rows 40; tty; exec ${[BINARY, ...args].map(quote).join(" ")}`;
-    this.process = new Process("script", ["--quiet", "--return", "--flush", "--command", command, "/dev/null"], {
-      env: { ...env, TERM: "xterm", SHELL: "/bin/sh" },
-    });
+    this.process = new Process(
+      "script",
+      ["--quiet", "--return", "--flush", "--command", command, "/dev/null"],
+      {
+        env: { ...env, TERM: "xterm", SHELL: "/bin/sh" },
+      },
+    );
     // Killing `script` hangs up the terminal, which ends the command.
     defer(t, () => this.process.kill());
   }
@@ -50,12 +54,16 @@ export class Terminal {
   async enterSecret(secret) {
     await this.shows(/passphrase/i);
     const [device] = this.text.split("\n");
-    await until("echo to be off", async () => /\s-echo\s/.test((await run("stty", ["-a", "-F", device])).stdout));
+    await until("echo to be off", async () =>
+      /\s-echo\s/.test((await run("stty", ["-a", "-F", device])).stdout),
+    );
     this.enter(secret);
   }
 
   async exitStatus() {
-    await eventually(() => assert.notEqual(this.process.child.exitCode, null, `still running:\n${this.text}`));
+    await eventually(() =>
+      assert.notEqual(this.process.child.exitCode, null, `still running:\n${this.text}`),
+    );
     return (await this.process.finished).status;
   }
 }

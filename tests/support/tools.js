@@ -5,7 +5,12 @@ export const READ_ONLY = { annotations: { readOnlyHint: true } };
 /** A tool definition whose `fields` are strings. */
 export function tool(name, fields = [], more = {}) {
   const properties = Object.fromEntries(fields.map((field) => [field, STRING]));
-  return { name, description: name.replaceAll("_", " "), inputSchema: { type: "object", properties }, ...more };
+  return {
+    name,
+    description: name.replaceAll("_", " "),
+    inputSchema: { type: "object", properties },
+    ...more,
+  };
 }
 
 /** One tool of each kind that the gate tells apart. */
