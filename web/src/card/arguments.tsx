@@ -29,7 +29,9 @@ export function FieldLabel({ step }: { step: Step }): ComponentChild {
   const { name, path } = labelOf(step);
   return (
     <>
-      <Name text={name} />
+      <span class="name">
+        <Name text={name} />
+      </span>
       {path && (
         <span class="trail">
           <Name text={path} />

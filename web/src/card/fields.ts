@@ -3,7 +3,7 @@ import { hasHidden } from "../text/hidden";
 import { toWords } from "../text/words";
 
 /** How a field is drawn. It changes nothing about whether it is shown. Fields come in this order. */
-const ROLES = ["recipient", "path", "destination", "subject", "plain", "command", "prose", "code"] as const;
+const ROLES = ["recipient", "path", "destination", "subject", "command", "plain", "prose", "code"] as const;
 export type Role = (typeof ROLES)[number];
 
 /** The way from the top of the arguments to a value, innermost step first. */
@@ -29,7 +29,7 @@ export interface Arguments {
 }
 
 const RECIPIENT = /^(to|cc|bcc|from|reply to|((to|cc|bcc) )?recipients?)$/;
-const PATH = /(^| )(paths?|file|filename|folder|directory|source|destination)$/;
+const PATH = /(^| )(paths?|file|filename|folder|directory|dir|cwd|source|destination)$/;
 const SUBJECT = /^(subject|title)$/;
 const COMMAND = /^(command|cmd|command line|script)$/;
 const PROSE = /^(body|text|message|comment|description|content)$/;

@@ -30,9 +30,11 @@ const resizes = new ResizeObserver((changes) => {
 });
 resizes.observe(document.body);
 
-document.addEventListener("visibilitychange", () => {
+export function unsettleAll(): void {
   for (const card of watched.values()) card.unsettle();
-});
+}
+
+document.addEventListener("visibilitychange", unsettleAll);
 
 /**
  * False for a moment after a card appears, moves or takes another `shape`,

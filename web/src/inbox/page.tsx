@@ -2,29 +2,14 @@ import type { ComponentChild } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { CardView } from "../card/card";
 import { t } from "../i18n";
-import { RuleList } from "../rules/list";
 import { type Entry, past, queue, tidy, waitingCount } from "../state/cards";
-import { rulesInForce, type Setup } from "../state/setup";
+import type { Setup } from "../state/setup";
 import { Button } from "../ui/button";
 import { Empty, Folded, Page } from "../ui/layout";
 import { Guide, useGuideStep } from "./guide";
+import { RunningRules } from "./running";
 
 const CARDS_AT_ONCE = 20;
-
-/** Sits at the foot of the window, where a rule that starts or ends moves no card. */
-function RunningRules(): ComponentChild {
-  const running = rulesInForce.value.filter((rule) => rule.expires_at);
-  return (
-    running.length > 0 && (
-      <section class="running" aria-label={t().inbox.running(running.length)}>
-        <details open>
-          <summary>{t().inbox.running(running.length)}</summary>
-          <RuleList rules={running} step={2} />
-        </details>
-      </section>
-    )
-  );
-}
 
 function Queued({ entry }: { entry: Entry }): ComponentChild {
   return <CardView entry={entry} brief={entry.answeredHere.value} />;

@@ -25,8 +25,7 @@ export const screens = {
     clear: (count: number) => `Clear ${number(count)} ended`,
     more: (count: number) => plural(count, "# more card", "# more cards"),
     earlier: "Earlier",
-    running: (count: number) =>
-      plural(count, "# rule is running for a while", "# rules are running for a while"),
+    running: (count: number) => plural(count, "# rule for a while", "# rules for a while"),
   },
   guide: {
     title: "Welcome to Venia",
@@ -168,12 +167,12 @@ export const screens = {
       standing: (agent: Part, deed: Part) => rich`${agent} may ${deed} without asking`,
       always: (agent: Part, deed: Part) => rich`${agent} may ${deed} without asking`,
     },
-    oneTool: (tool: Part, connector: Part) => rich`use ${tool} of ${connector}`,
+    oneTool: (tool: Part, connector: Part) => rich`use ${tool} with ${connector}`,
     anyChange: (connector: Part) => rich`make any change with ${connector}`,
     anyTool: (connector: Part) => rich`use any tool of ${connector}`,
     when: (conditions: Part) => rich` when ${conditions}`,
     onlyWhen: (conditions: Part) => rich` when ${conditions}, and it goes nowhere else`,
-    anyArguments: ", whatever it sends and to whom",
+    anyArguments: ", whatever it sends and wherever it goes",
     pausedByOutsideText: "Paused once it has read outside text, as outside clients always have.",
     tests: {
       equals: (argument: Part, values: Part) => rich`${argument} is ${values}`,

@@ -8,7 +8,7 @@ export const cards: typeof english = {
     pageTitle: "Solicitud",
     headline: ({ open, action, connector }) =>
       rich`${open ? "Quiere" : "Pidió"} usar ${action} de ${connector}`,
-    via: (client) => rich`desde ${client}`,
+    via: (client) => rich`vía ${client}`,
     goesTo: {
       service: (address) => rich`Se envía a ${address}`,
       program: (program) => rich`Se envía a ${program}, un programa de este equipo`,

@@ -28,7 +28,7 @@ export const screens: typeof english = {
     clear: (count) => plural(count, "Apartar # terminada", "Apartar # terminadas"),
     more: (count) => plural(count, "# solicitud más", "# solicitudes más"),
     earlier: "Anteriores",
-    running: (count) => plural(count, "# regla temporal en vigor", "# reglas temporales en vigor"),
+    running: (count) => plural(count, "# regla temporal", "# reglas temporales"),
   },
   guide: {
     title: "Te damos la bienvenida",
@@ -181,7 +181,7 @@ export const screens: typeof english = {
     anyTool: (connector) => rich`usar herramientas de ${connector}`,
     when: (conditions) => rich` si ${conditions}`,
     onlyWhen: (conditions) => rich` si ${conditions}, y no hay más destinos`,
-    anyArguments: ", envíe lo que envíe y a quien sea",
+    anyArguments: ", envíe lo que envíe y adonde sea",
     pausedByOutsideText: "Queda en pausa si ha leído texto ajeno, como se supone de todo cliente externo.",
     tests: {
       equals: (argument, values) => rich`${argument} es ${values}`,
