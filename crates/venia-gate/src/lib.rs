@@ -1,0 +1,55 @@
+//! The one road from a request for a call to its execution.
+//!
+//! [`open`] hands out two handles. A [`Gate`] can ask for calls and nothing else. A [`Desk`] answers
+//! cards and changes permissions, and is given only to routes that have proof of the person.
+
+mod cards;
+mod case;
+mod events;
+mod gate;
+mod itself;
+mod journal;
+mod owner;
+mod permit;
+mod request;
+mod setback;
+mod setup;
+
+use std::sync::Arc;
+
+pub use cards::{CardView, Offer, Scope, Span};
+pub use events::{Event, Events};
+pub use gate::{Gate, ToolWatch};
+pub use itself::Itself;
+pub use owner::{
+    AgentChange, Allow, ConnectorChange, Correction, Deny, Desk, Error, NewRule, Owner, RuleView, ToolChange,
+};
+pub use permit::{Executor, Failure, Instance, Permit};
+pub use request::{Caller, Request, Update};
+pub use setup::{Agent, Connector, Registry, Snapshot, Tool, Toolset};
+
+use crate::cards::Cards;
+use crate::journal::Journal;
+use crate::request::Runs;
+
+/// What both handles share.
+struct Core {
+    registry: Arc<Registry>,
+    executor: Arc<dyn Executor>,
+    itself: Arc<Itself>,
+    journal: Arc<Journal>,
+    cards: Arc<Cards>,
+    runs: Runs,
+}
+
+pub async fn open(
+    registry: Arc<Registry>,
+    executor: Arc<dyn Executor>,
+    itself: Itself,
+) -> venia_store::Result<(Gate, Desk)> {
+    let journal = Journal::start(registry.clone());
+    let cards = Arc::new(Cards::new(registry.clone(), journal.clone()));
+    let runs = Runs::resume(registry.store.clone()).await?;
+    let core = Arc::new(Core { registry, executor, itself: Arc::new(itself), journal, cards, runs });
+    Ok((Gate(core.clone()), Desk(core)))
+}

@@ -1,0 +1,22 @@
+//! What Venia keeps, in SQLite or PostgreSQL from one set of queries.
+
+mod activity;
+mod agents;
+mod cards;
+mod connectors;
+mod database;
+mod id;
+mod people;
+mod rules;
+mod sql;
+mod vault;
+
+pub use activity::{Entry, Line, LineFilter, Logged, Outcome};
+pub use agents::{AgentRecord, Asks};
+pub use cards::{Card, CardCall, CardState, GoesTo, Subject};
+pub use connectors::{ConnectorKind, ConnectorRecord, Endpoint, Program, Service, ToolRecord};
+pub use database::{Database, Error, Result, Store};
+pub use id::{Id, Millis, now};
+pub use people::{Ownership, Settings};
+pub use rules::Rule;
+pub use vault::{Digest, Vault, digest, random_secret};
