@@ -70,9 +70,11 @@ impl Cards {
         self.admit(&held)?;
         let line = case.line_with_card(Some(&held.card), Outcome::Waiting);
         if let Err(error) = self.registry.store.open_card(&held.card, &[line]).await {
-            self.resolve(&held, Resolution::ended(&held.card, CardState::Cancelled, None));
+            self.open.lock().remove(&held.card.id);
+            let _ = held.resolution.set(Resolution::ended(&held.card, CardState::Cancelled, None));
             return Err(error.into());
         }
+        let _ = held.recorded.set(());
         self.registry.announcer.card(held.view());
         drop(turn);
         tokio::spawn(self.clone().keep(held.clone()));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use venia_mcp::{Arguments, Object};
 use venia_policy::{Address, Decision, Effect, Facts, Reason, RuleKind, Test, Verdict, decide};
-use venia_store::{Asks, Card, Digest, Entry, Id, Line, Outcome, Rule};
+use venia_store::{Asks, Card, Digest, Entry, Id, Line, Outcome, Rule, digest};
 
 use crate::setback::Setback;
 use crate::{Agent, Connector, Instance, Permit, Request, Snapshot, Tool};
@@ -30,6 +30,8 @@ pub(crate) struct Case {
     pub(crate) facts: Facts,
     pub(crate) decision: Decision,
     pub(crate) approval: Option<Box<Approval>>,
+    /// An equal call was sent and never answered.
+    pub(crate) may_be_done_already: bool,
     /// The generation of the snapshot that the facts came from.
     judged_at: Option<u64>,
 }
@@ -44,8 +46,20 @@ impl Case {
     ) -> Self {
         let facts = Facts { granted: false, ..Facts::default() };
         let decision = decide(&facts);
-        let (id, approval, judged_at) = (Id::timed(), None, None);
-        Self { id, request, agent, connector, tool, arguments, facts, decision, approval, judged_at }
+        let (id, approval, may_be_done_already, judged_at) = (Id::timed(), None, false, None);
+        Self {
+            id,
+            request,
+            agent,
+            connector,
+            tool,
+            arguments,
+            facts,
+            decision,
+            approval,
+            may_be_done_already,
+            judged_at,
+        }
     }
 
     /// Takes what the disk says of the arguments. [`Self::judge`] establishes every other fact.
@@ -97,7 +111,7 @@ impl Case {
     }
 
     fn may_loosen(&self) -> bool {
-        !self.request.has_seen_secret()
+        !self.request.has_seen_secret() && !self.may_be_done_already
     }
 
     fn matches(&self, rule: &Rule) -> bool {
@@ -132,6 +146,13 @@ impl Case {
             Verdict::Refuse => Err(Setback::Refused(self.decision.reason)),
             _ => Ok(()),
         }
+    }
+
+    /// The same for calls of one agent to one tool with arguments that mean the same.
+    pub(crate) fn likeness(&self) -> i64 {
+        let (agent, connector) = (self.agent.record.id, self.connector.record.id);
+        let digest = digest(format!("{agent} {connector} {:?} {}", self.tool.name, self.arguments.value()));
+        i64::from_le_bytes(std::array::from_fn(|index| digest[index]))
     }
 
     pub(crate) fn instance(&self) -> Instance {
@@ -172,6 +193,7 @@ impl Case {
             reason: card.map_or(self.decision.reason, |card| card.reason),
             card: card.map(|card| card.id),
             outcome,
+            likeness: None,
         };
         Line { id: self.id, entry, size: None }
     }
@@ -195,6 +217,7 @@ pub(crate) fn unknown_tool_line(request: &Request, agent: &Agent, name: &str) ->
         reason,
         card: None,
         outcome: Outcome::NotRun,
+        likeness: None,
     };
     Line { id: Id::timed(), entry, size: None }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 use venia_mcp::{Arguments, Object, Reply, ToolCall, ToolResult};
-use venia_policy::{Secret, Verdict};
+use venia_policy::{Effect, Secret, Verdict};
 use venia_store::{Id, Line, Outcome, digest};
 
 use crate::case::{Case, unknown_tool_line};
@@ -154,6 +154,7 @@ impl Core {
     }
 
     pub(crate) async fn judge(&self, case: &mut Case) -> venia_store::Result<()> {
+        case.may_be_done_already = self.doubts.hang_over(case);
         case.set_names_venia(self.itself.is_named(case.arguments.value(), &case.connector).await);
         case.judge(&*self.registry.snapshot().await?);
         Ok(())
@@ -164,7 +165,9 @@ impl Core {
         if case.facts.secret == Secret::Reveals {
             self.runs.note_secret(&case.request, case.agent.record.ownership).await?;
         }
-        self.registry.store.record(&[case.line(Outcome::Running)], &[]).await?;
+        let mut line = case.line(Outcome::Running);
+        line.entry.likeness = (case.facts.effect != Effect::Read).then(|| case.likeness());
+        self.registry.store.record(&[line], &[]).await?;
         self.cards.announce_outcome(case, Outcome::Running);
         Ok(())
     }
@@ -177,6 +180,12 @@ impl Core {
             Ok(Ok(failure) | Err(failure)) => (Some(Outcome::Failed), Some(failure.as_str().len())),
             Err(setback) => (setback.outcome(), None),
         };
+        match outcome {
+            _ if case.facts.effect == Effect::Read => {}
+            Some(Outcome::Unknown | Outcome::Cancelled) => self.doubts.raise(case.likeness()),
+            Some(Outcome::Done) if case.may_be_done_already => self.doubts.lay_to_rest(case.likeness()),
+            _ => {}
+        }
         if let Some(outcome) = outcome {
             self.journal.note(Line { size, ..case.line(outcome) });
             self.cards.announce_outcome(case, outcome);

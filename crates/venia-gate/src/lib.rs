@@ -5,6 +5,7 @@
 
 mod cards;
 mod case;
+mod doubts;
 mod events;
 mod gate;
 mod itself;
@@ -29,6 +30,7 @@ pub use request::{Caller, Request, Update};
 pub use setup::{Agent, Connector, Registry, Snapshot, Tool, Toolset};
 
 use crate::cards::Cards;
+use crate::doubts::Doubts;
 use crate::journal::Journal;
 use crate::request::Runs;
 
@@ -40,6 +42,7 @@ struct Core {
     journal: Arc<Journal>,
     cards: Arc<Cards>,
     runs: Runs,
+    doubts: Doubts,
 }
 
 pub async fn open(
@@ -50,6 +53,7 @@ pub async fn open(
     let journal = Journal::start(registry.clone());
     let cards = Arc::new(Cards::new(registry.clone(), journal.clone()));
     let runs = Runs::resume(registry.store.clone()).await?;
-    let core = Arc::new(Core { registry, executor, itself: Arc::new(itself), journal, cards, runs });
+    let doubts = Doubts::recall(&registry.store).await?;
+    let core = Arc::new(Core { registry, executor, itself: Arc::new(itself), journal, cards, runs, doubts });
     Ok((Gate(core.clone()), Desk(core)))
 }

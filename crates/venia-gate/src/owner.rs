@@ -29,7 +29,7 @@ pub enum Error {
         "a name is 1 to {LONGEST_NAME} letters, digits, spaces or \"_-.\", and starts with a letter or digit"
     )]
     BadName,
-    #[error("the name \"{0}\" is taken")]
+    #[error("the name \"{0}\" is taken or reserved")]
     NameTaken(String),
     #[error("{0}")]
     BadValue(String),
@@ -65,6 +65,13 @@ impl Desk {
     /// The caller vouches that `person` has proved who they are.
     pub fn seat(&self, person: Ownership) -> Owner {
         Owner { core: self.0.clone(), me: person }
+    }
+
+    /// Ends every open card, because the server is stopping.
+    pub async fn end_cards(&self) {
+        for held in self.0.cards.all_open() {
+            self.0.cards.end(&held, CardState::Restarted).await;
+        }
     }
 
     /// Writes what is left of the log.

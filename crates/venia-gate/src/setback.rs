@@ -52,6 +52,7 @@ fn ending(state: CardState, words: Option<&str>) -> String {
         CardState::Expired => "The owner did not answer in time and this call expired",
         CardState::Revoked => "This call lost its permission while it waited",
         CardState::ToolChanged => "The tool changed while this call waited",
+        CardState::Restarted => "Venia was stopped while this call waited",
         _ => "This call was cancelled",
     };
     let words = words.map(|words| format!(" The owner said: \"{words}\"")).unwrap_or_default();

@@ -31,7 +31,7 @@ pub const MCP_PATH: &str = "/mcp";
 /// Longer than clients keep an idle connection, so that it is they who close it.
 const IDLE_TIME: Duration = Duration::from_secs(10 * 60);
 
-/// How long calls and responses get to finish once the server is stopping.
+/// How long calls, and then responses, get to finish once the server is stopping.
 const TIME_TO_STOP: Duration = Duration::from_secs(3);
 
 /// What the server is made of.
@@ -48,23 +48,22 @@ pub struct Parts {
 }
 
 struct Server {
-    mcp: Arc<mcp::Endpoint>,
+    mcp: mcp::Endpoint,
     pages: TowerToHyperService<Router>,
     stop: CancellationToken,
 }
 
 /// Serves until `parts.stop` is cancelled.
 pub async fn serve(listener: TcpListener, parts: Parts) {
-    let tasks = TaskTracker::new();
-    let stop = parts.stop.clone();
+    let (connections, stop, desk) = (TaskTracker::new(), parts.stop.clone(), parts.desk.clone());
     // The endpoint is given the gate alone: nothing that an agent can reach holds the desk.
-    let mcp = Arc::new(mcp::Endpoint::new(parts.gate.clone(), &parts.local_key, stop.clone(), tasks.clone()));
+    let mcp = mcp::Endpoint::new(parts.gate.clone(), &parts.local_key);
     let pages = TowerToHyperService::new(api::router(parts).fallback(app::asset));
     let server = Arc::new(Server { mcp, pages, stop: stop.clone() });
 
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         match accepted {
-            Ok((stream, _)) => drop(tasks.spawn(server.clone().converse(stream))),
+            Ok((stream, _)) => drop(connections.spawn(server.clone().converse(stream))),
             Err(error) => {
                 tracing::warn!("a connection could not be accepted: {error}");
                 tokio::time::sleep(Duration::from_millis(100)).await;
@@ -72,8 +71,10 @@ pub async fn serve(listener: TcpListener, parts: Parts) {
         }
     }
     drop(listener);
-    tasks.close();
-    let _ = tokio::time::timeout(TIME_TO_STOP, tasks.wait()).await;
+    desk.end_cards().await;
+    server.mcp.close(TIME_TO_STOP).await;
+    connections.close();
+    let _ = tokio::time::timeout(TIME_TO_STOP, connections.wait()).await;
 }
 
 impl Server {

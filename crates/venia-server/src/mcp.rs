@@ -53,8 +53,17 @@ enum Answer {
 }
 
 impl Endpoint {
-    pub(crate) fn new(gate: Gate, local_key: &str, stop: CancellationToken, tasks: TaskTracker) -> Self {
+    pub(crate) fn new(gate: Gate, local_key: &str) -> Self {
+        let (stop, tasks) = (CancellationToken::new(), TaskTracker::new());
         Self { gate, local_key: digest(local_key), sessions: Sessions::new(stop.clone()), stop, tasks }
+    }
+
+    /// Lets the calls under way finish within `grace`, then cancels the rest and ends every session.
+    pub(crate) async fn close(&self, grace: Duration) {
+        self.tasks.close();
+        let _ = timeout(grace, self.tasks.wait()).await;
+        self.stop.cancel();
+        let _ = timeout(grace, self.tasks.wait()).await;
     }
 
     pub(crate) async fn respond(&self, request: Request<Incoming>) -> Response {

@@ -163,6 +163,9 @@ CREATE TABLE calls (
     reason TEXT NOT NULL,
     card_id BIGINT,
     outcome TEXT NOT NULL,
+    -- On a change that was sent: a digest by which its repeat is recognised.
+    likeness BIGINT,
     size BIGINT
 );
 CREATE INDEX unsettled_calls ON calls (machine_id) WHERE outcome = 'waiting' OR outcome = 'allowed' OR outcome = 'running';
+CREATE INDEX unanswered_calls ON calls (id) WHERE outcome = 'unknown' OR outcome = 'cancelled';

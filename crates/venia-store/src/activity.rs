@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use sqlx::any::AnyRow;
 use strum::{Display, EnumString};
 use utoipa::{IntoParams, ToSchema};
 use venia_policy::{Asker, Effect, Place, Reason, Verdict};
@@ -55,6 +56,8 @@ pub struct Entry {
     pub reason: Reason,
     pub card: Option<Id>,
     pub outcome: Outcome,
+    /// A digest by which a repeat of the call is recognised. Once written, it stays.
+    pub likeness: Option<i64>,
 }
 
 /// A line as its owner reads it.
@@ -97,11 +100,13 @@ macro_rules! save_lines_from {
     ($members:literal) => {
         concat!(
             "INSERT INTO calls
-             SELECT $1, $2, $3, CAST(key AS BIGINT), $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
+             SELECT $1, $2, $3, CAST(key AS BIGINT), $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,
                     CAST(value AS BIGINT)
              FROM ",
             $members,
-            " WHERE true ON CONFLICT (id) DO UPDATE SET effect = $10, reason = $12, outcome = $14, size = excluded.size"
+            " WHERE true ON CONFLICT (id) DO UPDATE
+             SET effect = $10, reason = $12, outcome = $14, likeness = COALESCE($15, calls.likeness),
+                 size = excluded.size"
         )
     };
 }
@@ -117,8 +122,8 @@ impl Store {
     /// Lines that differ only in id and size share a statement, which makes a busy log cheap.
     pub(crate) fn save_lines(&self, lines: &[Line]) -> Vec<Query> {
         let sql = match self.dialect {
-            Dialect::Sqlite => save_lines_from!("json_each($15)"),
-            Dialect::Postgres => save_lines_from!("json_each_text(CAST($15 AS json))"),
+            Dialect::Sqlite => save_lines_from!("json_each($16)"),
+            Dialect::Postgres => save_lines_from!("json_each_text(CAST($16 AS json))"),
         };
         let mut alike: HashMap<&Entry, BTreeMap<i64, Option<usize>>> = HashMap::new();
         for line in lines {
@@ -126,13 +131,13 @@ impl Store {
         }
         let statement = |(entry, sizes): (&Entry, _)| {
             let Entry { ownership, request, asker, audience, agent, connector, tool, .. } = entry;
-            let Entry { effect, verdict, reason, card, outcome, .. } = entry;
+            let Entry { effect, verdict, reason, card, outcome, likeness, .. } = entry;
             let sizes = serde_json::to_string(&sizes).expect("numbers serialise");
             query(
                 sql,
                 &[
                     ownership, request, asker, audience, agent, connector, tool, effect, verdict, reason,
-                    card, outcome, &sizes,
+                    card, outcome, likeness, &sizes,
                 ],
             )
         };
@@ -168,6 +173,14 @@ impl Store {
             })
         })
         .await
+    }
+
+    /// The likeness and time of each change since `since` that was sent and never answered.
+    pub async fn unanswered_since(&self, since: Millis) -> Result<Vec<(i64, Millis)>> {
+        let sql = "SELECT id, likeness FROM calls
+                   WHERE id > $1 AND likeness IS NOT NULL AND (outcome = 'unknown' OR outcome = 'cancelled')";
+        let read = |row: &AnyRow| Ok((row.read("likeness")?, row.read::<Id>("id")?.time()));
+        self.rows(sql, &[&Id::first_at(since)], read).await
     }
 
     /// Settles what the last run of this server left unfinished. Its callers are gone, so nothing resumes.

@@ -94,6 +94,8 @@ pub struct Subject {
     pub destinations: Vec<String>,
     /// The tool's definition changed, and the owner has not accepted the change.
     pub tool_changed: bool,
+    /// An equal call was sent in the last hour, and its outcome is unknown.
+    pub may_be_done_already: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

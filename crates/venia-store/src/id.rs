@@ -48,6 +48,10 @@ impl Id {
         Self(next(last) << SERVER_BITS | *SERVER)
     }
 
+    pub(crate) fn first_at(time: Millis) -> Self {
+        Self((time * 1000) << SERVER_BITS)
+    }
+
     pub(crate) fn time(self) -> Millis {
         (self.0 >> SERVER_BITS) / 1000
     }

@@ -17,6 +17,8 @@ pub(crate) struct Held {
     pub(crate) card: Card,
     pub(crate) offers: Vec<Offer>,
     pub(crate) deadline: Instant,
+    /// Nobody is shown a card before it is on disk.
+    pub(crate) recorded: SetOnce<()>,
     /// Answers and endings take turns, so that a card has exactly one.
     pub(crate) turn: Mutex<()>,
     pub(crate) resolution: SetOnce<Resolution>,
@@ -54,9 +56,17 @@ impl Held {
             answered_at: None,
             calls: vec![card_call(case)?],
         };
-        let (turn, resolution) = Default::default();
+        let (recorded, turn, resolution) = Default::default();
         let deadline = Instant::now() + lifetime;
-        Ok(Self { case: case.clone(), card, offers: offers::for_case(case), deadline, turn, resolution })
+        Ok(Self {
+            case: case.clone(),
+            card,
+            offers: offers::for_case(case),
+            deadline,
+            recorded,
+            turn,
+            resolution,
+        })
     }
 
     pub(crate) fn agent(&self) -> Id {
@@ -100,6 +110,7 @@ pub(crate) fn card_call(case: &Case) -> venia_store::Result<CardCall> {
         secret: case.facts.secret,
         goes_to: case.connector.goes_to(),
         destinations: destinations.into_iter().map(|condition| condition.argument).collect(),
+        may_be_done_already: case.may_be_done_already,
         tool_changed: case.tool.has_changed(),
     };
     CardCall::new(case.id, subject, case.arguments.exact().as_str())

@@ -42,7 +42,7 @@ impl Owner {
     /// The open cards, oldest first.
     pub fn cards(&self) -> Vec<CardView> {
         let mut open = self.core.cards.all_open();
-        open.retain(|held| self.owns(held.card.ownership));
+        open.retain(|held| held.recorded.initialized() && self.owns(held.card.ownership));
         open.sort_by_key(|held| held.case.id);
         open.iter().map(|held| held.view()).collect()
     }

@@ -50,13 +50,13 @@ fn by_name<'a>(connector: &Connector, definitions: &'a [Json]) -> BTreeMap<Strin
     let mut listed = BTreeMap::new();
     let mut ambiguous = Vec::new();
     for definition in definitions {
-        let Some((name, fingerprint)) = identify(definition) else {
-            tracing::warn!(
-                "{:?} lists a tool with no usable definition: {:?}",
-                connector.name,
-                format!("{definition:.100}")
-            );
-            continue;
+        let (name, fingerprint) = match identify(definition) {
+            Ok(identity) => identity,
+            Err(problem) => {
+                let start = format!("{definition:.100}");
+                tracing::warn!("a tool of {:?} is left out: {problem}. It begins {start:?}", connector.name);
+                continue;
+            }
         };
         if listed
             .insert(name.clone(), (definition, fingerprint))
@@ -73,13 +73,12 @@ fn by_name<'a>(connector: &Connector, definitions: &'a [Json]) -> BTreeMap<Strin
 }
 
 /// The fingerprint is of the meaning: spacing and the order of keys do not count.
-fn identify(definition: &Json) -> Option<(String, Digest)> {
-    let value = definition.to_value().ok()?;
-    let name =
-        value["name"].as_str().filter(|name| (1..=512).contains(&name.len()) && !name.contains('\0'))?;
-    Some((name.into(), digest(value.to_string())))
+fn identify(definition: &Json) -> Result<(String, Digest), String> {
+    let value = definition.to_value().map_err(|problem| problem.to_string())?;
+    let name = value["name"].as_str().filter(|name| (1..=512).contains(&name.len()) && !name.contains('\0'));
+    Ok((name.ok_or("it has no usable name")?.into(), digest(value.to_string())))
 }
 
 fn fingerprint_of(definition: &str) -> Option<Digest> {
-    Some(identify(&Json::parse(definition).ok()?)?.1)
+    Some(identify(&Json::parse(definition).ok()?).ok()?.1)
 }

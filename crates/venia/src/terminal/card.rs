@@ -49,6 +49,10 @@ fn warnings(call: &CardCall) -> impl Iterator<Item = &'static str> {
             call.subject.tool_changed,
             "This tool has changed since you trusted it: see `venia connector show`.",
         ),
+        (
+            call.subject.may_be_done_already,
+            "The same call was sent before and never answered: it may be done already.",
+        ),
         (call.edited, "You edited these arguments."),
     ]
     .into_iter()

@@ -65,10 +65,9 @@ pub(super) fn inert_json(json: &str) -> String {
         match character {
             '\r' => shown.push(' '),
             _ if character.is_ascii_whitespace() || !is_hidden(character) => shown.push(character),
-            _ => character
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .for_each(|unit| drop(write!(shown, "\\u{unit:04x}"))),
+            _ => {
+                character.encode_utf16(&mut [0; 2]).iter().for_each(|unit| shown += &format!("\\u{unit:04x}"))
+            }
         }
     }
     shown
