@@ -224,7 +224,7 @@ describe("the person's words", () => {
 describe("a rule made from a card", () => {
   test("states its scope first, covers just that, and can be listed and revoked", async (t) => {
     const { office, agent, page } = await watchedScene(t);
-    const scope = /coder may use post.message of office without asking when channel is #dev/i;
+    const scope = /coder may .*post_message.* office without asking when channel is #dev/;
     const { reply } = await agent.asks("office__post_message", POST);
 
     await press(page, "Allow always…");

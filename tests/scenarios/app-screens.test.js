@@ -92,7 +92,7 @@ test("the app works in Spanish, from signing in to answering a card", async (t) 
   const { reply } = await agent.asks("office__send_email", EMAIL);
 
   await button(page, "Permitir una vez").waitFor();
-  assert.equal(await page.locator("html").getAttribute("lang"), "es");
+  assert.match(await page.locator("html").getAttribute("lang"), /^es\b/);
   assert.doesNotMatch(await page.locator("body").innerText(), /\b(Allow|Deny|Wants|Inbox|asks|left)\b/);
   await press(page, "Permitir una vez");
 

@@ -26,7 +26,7 @@ const BAD_MESSAGES = {
   "nesting that would overflow a stack": [nested(500_000), 400, /nest|deep/i],
   "an oversized message": [read(`{"folder":"${"x".repeat(16 * 2 ** 20)}"}`), 413, /large|MiB/],
   "an unknown tool": [rawCall("office__nothing", "{}"), 200, /office__nothing/],
-  "arguments that are not an object": [read('"inbox"'), 200, /object/],
+  "arguments that are not an object": [read('"inbox"'), 400, /object/],
   "an unknown method": [request(1, "tools/steal"), 200, /method/i],
 };
 
@@ -80,7 +80,10 @@ describe("bad input gets a clear error, runs nothing and disturbs no other call"
         const { text } = await venia.api.send("POST", `/cards/${card.id}/allow`, body);
         assert.equal(JSON.parse(text).code, "bad_request", body);
       }
-      await assert.rejects(venia.allow({ id: "nothing" }), { status: 404, code: "not_found" });
+      await assert.rejects(venia.allow({ id: "0".repeat(card.id.length) }), {
+        status: 404,
+        code: "not_found",
+      });
     }));
 
   test("names, addresses and settings that make no sense", (t) =>

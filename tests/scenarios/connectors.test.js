@@ -3,6 +3,7 @@ import { describe, test } from "node:test";
 import { Agent, failed, succeeded } from "../support/client.js";
 import { Connector, TRANSPORTS } from "../support/connector.js";
 import { serve } from "../support/http.js";
+import { rawConnector } from "../support/raw-connector.js";
 import { scene } from "../support/scene.js";
 import { behindScript } from "../support/stdio.js";
 import { EMAIL, POST, READ_ONLY, textResult, tool } from "../support/tools.js";
@@ -71,6 +72,22 @@ describe("a connector", () => {
     succeeded(await reply);
     assert.deepEqual(office.received("send_email"), [EMAIL]);
   });
+});
+
+describe("a reply over the size limit", () => {
+  for (const transport of ["http", "stdio"]) {
+    test(`on ${transport} fails that call with its cause, and the next call works`, async (t) => {
+      const connector = await rawConnector(t, { transport });
+      const { agent } = await scene(t, { connector });
+      const usual = connector.results["tools/call"];
+
+      connector.results["tools/call"] = JSON.stringify(textResult("x".repeat(64 * 2 ** 20)));
+      assert.match(failed(await agent.call("office__list_messages")), /large|MiB/);
+
+      connector.results["tools/call"] = usual;
+      await eventually(() => agent.runs("office__list_messages"));
+    });
+  }
 });
 
 describe("a noisy program", () => {
@@ -166,7 +183,8 @@ describe("a change whose reply never comes", () => {
     assert.match(failed(await agent.call("office__post_message", POST)), /outcome is unknown/);
     await eventually(reached);
 
-    await agent.asksInVain("office__post_message", POST);
+    const card = await agent.asksInVain("office__post_message", POST);
+    assert.equal(card.calls[0].may_be_done_already, true);
     assert.deepEqual(office.received("post_message"), [POST]);
   });
 

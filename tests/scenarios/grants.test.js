@@ -6,20 +6,26 @@ import { scene } from "../support/scene.js";
 import { POST } from "../support/tools.js";
 import { until } from "../support/wait.js";
 
+const isUnknown = (reply) => assert.rejects(reply, UNKNOWN_TOOL);
+const isSwitchedOff = async (reply) => assert.match(failed(await reply), /not-granted/);
+
 const WITHDRAWALS = {
   "a revoked grant": {
     take: ["revoke", "coder", "office"],
     restore: ["grant", "coder", "office"],
+    assertRefused: isUnknown,
   },
   "a connector switched off": {
     take: ["connector", "disable", "office"],
     restore: ["connector", "enable", "office"],
+    assertRefused: isSwitchedOff,
   },
   "a tool switched off": {
     take: ["connector", "disable", "office", "--tool", "post_message"],
     restore: ["connector", "enable", "office", "--tool", "post_message"],
+    assertRefused: isSwitchedOff,
   },
-  "a removed connector": { take: ["connector", "remove", "office"] },
+  "a removed connector": { take: ["connector", "remove", "office"], assertRefused: isUnknown },
 };
 
 describe("what an agent may use", () => {
@@ -28,12 +34,12 @@ describe("what an agent may use", () => {
     const stranger = await Agent.overHttp(t, venia, await venia.addAgent("stranger", []));
 
     assert.deepEqual(await stranger.toolNames(), []);
-    await assert.rejects(stranger.call("office__list_messages"), UNKNOWN_TOOL);
+    await isUnknown(stranger.call("office__list_messages"));
 
     assert.deepEqual(await reached(), []);
   });
 
-  for (const [withdrawal, { take, restore }] of Object.entries(WITHDRAWALS)) {
+  for (const [withdrawal, { take, restore, assertRefused }] of Object.entries(WITHDRAWALS)) {
     test(`${withdrawal} ends the open card and takes the tool away at once`, async (t) => {
       const { venia, office, agent } = await scene(t);
       const { card, reply } = await agent.asks("office__post_message", POST);
@@ -41,7 +47,7 @@ describe("what an agent may use", () => {
 
       await venia.run(...take);
 
-      await assert.rejects(agent.call("office__post_message", POST), UNKNOWN_TOOL);
+      await assertRefused(agent.call("office__post_message", POST));
       await assert.rejects(venia.allow(card), { code: "card_closed", detail: "revoked" });
       failed(await reply);
       await until("the client to be told", () => agent.listChanges > heard);

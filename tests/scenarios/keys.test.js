@@ -43,15 +43,15 @@ describe("a connector's keys", () => {
     const url = `${service.address.service.url}?api_key=${keys.query}`;
     await venia.run("add", "service", url, "--header", `Authorization: Bearer ${keys.header}`);
     const program = [command, ...args, "--token", keys.argument];
-    await venia.run("add", "local", "--env", `API_KEY=${keys.variable}`, "--", ...program);
-    const token = await venia.addAgent("coder", ["service", "local"]);
+    await venia.run("add", "program", "--env", `API_KEY=${keys.variable}`, "--", ...program);
+    const token = await venia.addAgent("coder", ["service", "program"]);
 
     await venia.restart();
     const agent = await Agent.overHttp(t, venia, token);
     await agent.runs("service__list_messages");
-    await agent.runs("local__list_messages");
+    await agent.runs("program__list_messages");
     await agent.asks("service__post_message");
-    await agent.asks("local__post_message");
+    await agent.asks("program__post_message");
 
     assert.equal(service.lastRequest.headers.authorization, `Bearer ${keys.header}`);
     assert.equal(service.lastRequest.url, `/mcp?api_key=${keys.query}`);
@@ -77,7 +77,7 @@ describe("a connector's keys", () => {
     const venia = await Venia.start(t);
     const program = ["sh", "-c", 'echo "rejected $API_KEY" >&2; exit 1'];
 
-    const { stderr } = await venia.attempt(["add", "local", "--env", `API_KEY=${key}`, "--", ...program]);
+    const { stderr } = await venia.attempt(["add", "program", "--env", `API_KEY=${key}`, "--", ...program]);
 
     assert.match(stderr, /rejected/);
     assert.ok(!stderr.includes(key));

@@ -64,7 +64,7 @@ describe("with nothing mocked but the person, a file appears only after Allow is
     const venia = await Venia.start(t, { database });
     await mainJob(t, venia, () => overHttp(t, venia));
 
-    await venia.restart();
+    await venia.restart("SIGTERM");
 
     await venia.logged({ tool: "write_file", card_state: "allowed", outcome: "done" });
     assert.equal(await query(database, "SELECT name FROM agents"), "coder");

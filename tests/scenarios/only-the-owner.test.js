@@ -8,9 +8,15 @@ import { bearer, send } from "../support/http.js";
 import { RawClient, rawCall } from "../support/raw-client.js";
 import { scene } from "../support/scene.js";
 import { EMAIL } from "../support/tools.js";
-import { Venia } from "../support/venia.js";
+import { ANY_PORT, Venia } from "../support/venia.js";
 
-const OPEN_TO_ANYONE = ["GET /api/session", "POST /api/session", "POST /api/setup"];
+const OPEN_TO_ANYONE = [
+  "GET /api/openapi.json",
+  "GET /api/session",
+  "GET /healthz",
+  "POST /api/session",
+  "POST /api/setup",
+];
 
 async function operations(venia) {
   const { paths, security } = await venia.apiWith().get("/openapi.json");
@@ -58,7 +64,7 @@ async function assertAllRefused({ venia, card, rule }, headers, wanted = () => t
 }
 
 describe("the HTTP API", () => {
-  test("declares as open exactly the operations that signing in needs", async (t) => {
+  test("declares as open exactly the operations needed before signing in", async (t) => {
     const all = await operations(await Venia.start(t));
 
     const open = all.filter((it) => it.open).map(({ method, path }) => `${method} ${path}`);
@@ -72,10 +78,12 @@ describe("the HTTP API", () => {
   test("refuses every other operation to an agent's token", (t) =>
     withoutEffect(t, (stage) => assertAllRefused(stage, bearer(stage.token))));
 
-  test("refuses every change to the key in the data folder", (t) =>
+  // Stopping widens nothing, and whoever can read that key could end the process anyway.
+  test("lets the key in the data folder change nothing, though it may stop the server", (t) =>
     withoutEffect(t, async (stage) => {
       const { key } = await stage.venia.locate();
-      await assertAllRefused(stage, bearer(key), ({ method }) => method !== "GET");
+      const changes = ({ method, path }) => method !== "GET" && path !== "/api/server/stop";
+      await assertAllRefused(stage, bearer(key), changes);
     }));
 });
 
@@ -127,6 +135,17 @@ describe("an agent", () => {
         }
       }
     }));
+
+  test("with a shell cannot choose the passphrase of a server whose owner uses a token", async (t) => {
+    const venia = await Venia.start(t);
+
+    const { stdout } = await venia.attempt(["--no-open", "--listen", ANY_PORT], { env: venia.shellEnv });
+
+    assert.doesNotMatch(stdout, /#\/setup\//);
+    const { key } = await venia.locate();
+    const offered = await venia.apiWith(bearer(key)).send("POST", "/setup/link");
+    assert.doesNotMatch(offered.text, /#\/setup\//);
+  });
 
   test("is never told its card's id or how to answer it", async (t) => {
     const { venia, agent } = await scene(t);

@@ -50,8 +50,8 @@ describe("venia watch", () => {
       await terminal.shows(QUESTION);
     }
     terminal.enter("d");
-    await terminal.shows(/reason/i);
-    terminal.enter("wrong list");
+    await terminal.answer(/reason/i, "wrong list");
+    await terminal.answer(/y\/N/, "");
 
     assert.match(failed(await reply), /wrong list/);
     assert.deepEqual(await reached(), []);
@@ -73,14 +73,46 @@ describe("venia watch", () => {
     assert.deepEqual(await reached(), []);
   });
 
+  for (const [key, span, lasts] of [
+    ["w", "for a while", false],
+    ["l", "always", true],
+  ]) {
+    test(`states a rule's scope before it allows ${span}`, async (t) => {
+      const { venia, office, agent, terminal, shown } = await watching(t);
+      const { reply } = await shown("office__post_message", POST);
+
+      terminal.enter(key);
+      await terminal.shows(/\[1\] .*post_message.*Which/s);
+      assert.deepEqual(office.calls, []);
+      terminal.enter("1");
+
+      succeeded(await reply);
+      await agent.runs("office__post_message", POST);
+      assert.equal((await venia.api.get("/rules"))[0].expires_at === null, lasts);
+    });
+  }
+
+  test("shows an edit before it runs, and runs only that", async (t) => {
+    const { terminal, shown, reached } = await watching(t);
+    const { reply } = await shown("office__post_message", POST);
+
+    terminal.enter("e");
+    await terminal.answer(/Field/, "channel");
+    await terminal.answer(/New text/, "#ops");
+    await terminal.answer(/Field/, "");
+    await terminal.answer(/#ops.*y\/N/s, "y");
+
+    succeeded(await reply);
+    assert.deepEqual(await reached(), [{ name: "post_message", arguments: { ...POST, channel: "#ops" } }]);
+  });
+
   test("skips a card and leaves it open", async (t) => {
     const { venia, office, agent, terminal, shown } = await watching(t);
     const skipped = await shown("office__send_email", EMAIL);
     const next = await agent.asks("office__post_message", POST);
 
     terminal.enter("s");
-    await terminal.shows(/#dev.*skip/is);
-    terminal.enter("a");
+    await terminal.answer(/#dev.*skip/is, "a");
 
     succeeded(await next.reply);
     assert.deepEqual(await venia.cards(), [skipped.card]);
@@ -130,13 +162,25 @@ describe("without the owner's token, a terminal", () => {
     assert.deepEqual(await reached(), []);
   });
 
+  test("changes the passphrase for whoever knows the present one", async (t) => {
+    const { venia, terminal } = await withOpenCard(t);
+    const changing = terminal("passphrase");
+    const passphrase = "nine blue teapots";
+
+    await changing.enterSecret(PASSPHRASE, /Present/);
+    await changing.enterSecret(passphrase, /New/);
+    await changing.enterSecret(passphrase, /Once more/);
+
+    assert.equal(await changing.exitStatus(), 0);
+    await venia.apiWith().post("/session", { passphrase, browser: false });
+  });
+
   test("asks for the passphrase before venia watch takes answers", async (t) => {
     const { reply, terminal } = await withOpenCard(t);
     const watch = terminal("watch");
 
     await watch.enterSecret(PASSPHRASE);
-    await watch.shows(QUESTION);
-    watch.enter("a");
+    await watch.answer(QUESTION, "a");
 
     succeeded(await reply);
   });

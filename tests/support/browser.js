@@ -86,8 +86,11 @@ export function press(within, name) {
   });
 }
 
-/** What axe-core rates as serious or critical on the page as it stands. */
+/** What axe-core rates as serious or critical on the page, once its cards have come to rest. */
 export async function seriousBarriers(page) {
+  const atRest = () =>
+    !document.querySelector("article [aria-disabled=true]") && document.getAnimations().length === 0;
+  await until("the page to come to rest", () => page.evaluate(atRest));
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
   return violations

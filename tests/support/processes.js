@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 
 /** A child process whose output so far can be read at any time. */
 export class Process {
@@ -49,4 +49,9 @@ export function isAlive(pid) {
   } catch {
     return false;
   }
+}
+
+/** Only root may list the server's handles, but since Linux 6.2 the folder's size is their number. */
+export function openHandles(pid) {
+  return statSync(`/proc/${pid}/fd`).size || readdirSync(`/proc/${pid}/fd`).length;
 }

@@ -50,9 +50,14 @@ export class Terminal {
     this.type(`${line}\r`);
   }
 
+  async answer(question, line) {
+    await this.shows(question);
+    this.enter(line);
+  }
+
   /** Types only once echo is off, so a prompt that would show the secret fails here. */
-  async enterSecret(secret) {
-    await this.shows(/passphrase/i);
+  async enterSecret(secret, prompt = /passphrase/i) {
+    await this.shows(prompt);
     const [device] = this.text.split("\n");
     await until("echo to be off", async () =>
       /\s-echo\s/.test((await run("stty", ["-a", "-F", device])).stdout),
