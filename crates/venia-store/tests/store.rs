@@ -311,7 +311,7 @@ async fn a_database_from_a_newer_release_is_left_alone(database: Database) {
                  SELECT 9999, 'later', success, checksum, 0 FROM _sqlx_migrations WHERE version = 1";
     match &database {
         Database::Postgres(url) => {
-            drop(PgConnection::connect(url).await.unwrap().execute(later).await.unwrap())
+            PgConnection::connect(url).await.unwrap().execute(later).await.unwrap();
         }
         Database::Sqlite(path) => {
             let options = sqlx::sqlite::SqliteConnectOptions::new().filename(path);

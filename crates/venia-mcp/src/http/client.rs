@@ -1,6 +1,6 @@
 //! The client side of one Streamable HTTP session.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -19,6 +19,9 @@ use crate::{Malformed, Revision, Wire};
 
 const CONNECT_TIME: Duration = Duration::from_secs(15);
 const ERROR_BODY_LIMIT: usize = 64 << 10;
+
+/// Every pooled connection keeps one, so it is far below hyper's default.
+const READ_BUFFER: usize = 64 << 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum HttpError {
@@ -46,7 +49,7 @@ impl Pool {
         tcp.set_connect_timeout(Some(CONNECT_TIME));
         tcp.enforce_http(!tls);
         let mut client = Client::builder(TokioExecutor::new());
-        client.pool_timer(TokioTimer::new());
+        client.pool_timer(TokioTimer::new()).http1_max_buf_size(READ_BUFFER);
         if !tls {
             return Ok(Self::Plain(client.build(tcp)));
         }
@@ -75,6 +78,7 @@ pub struct HttpPeer {
     moved: OnceLock<Uri>,
     /// What every request carries: the owner's headers, then the session and the revision.
     headers: Mutex<HeaderMap>,
+    large_reads: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl HttpPeer {
@@ -84,7 +88,13 @@ impl HttpPeer {
         headers.insert(CONTENT_TYPE, JSON);
         headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         let pool = Pool::new(address.scheme_str() == Some("https"))?;
-        Ok(Self { pool, address, moved: OnceLock::new(), headers: Mutex::new(headers) })
+        Ok(Self {
+            pool,
+            address,
+            moved: OnceLock::new(),
+            headers: Mutex::new(headers),
+            large_reads: Arc::default(),
+        })
     }
 
     pub fn agree_on(&self, revision: Revision) {
@@ -105,11 +115,11 @@ impl HttpPeer {
         if let Some(session) = response.headers().get(SESSION_ID) {
             self.headers.lock().insert(SESSION_ID, session.clone());
         }
-        receive(response).await
+        self.receive(response).await
     }
 
     pub async fn post(&self, message: Wire) -> Result<Incoming, HttpError> {
-        receive(self.pool.send(self.request(Method::POST, message.into())).await?).await
+        self.receive(self.pool.send(self.request(Method::POST, message.into())).await?).await
     }
 
     /// Opens the stream on which the server speaks first, or resumes a broken one after an event.
@@ -119,7 +129,7 @@ impl HttpPeer {
         if let Some(id) = after_event.and_then(|id| HeaderValue::from_bytes(id).ok()) {
             request.headers_mut().insert("last-event-id", id);
         }
-        receive(self.pool.send(request).await?).await
+        self.receive(self.pool.send(request).await?).await
     }
 
     /// Ends the session. A courtesy: servers expire them too.
@@ -128,6 +138,15 @@ impl HttpPeer {
             let goodbye = self.pool.send(self.request(Method::DELETE, WireBody::default()));
             let _ = tokio::time::timeout(Duration::from_secs(1), goodbye).await;
         }
+    }
+
+    async fn receive(&self, response: Response<hyper::body::Incoming>) -> Result<Incoming, HttpError> {
+        let status = response.status();
+        if status.is_success() {
+            return Ok(Incoming::new(response, self.large_reads.clone()));
+        }
+        let body = read_body(&mut response.into_body(), ERROR_BODY_LIMIT).await.unwrap_or_default();
+        Err(HttpError::Status { status, body })
     }
 
     fn request(&self, method: Method, body: WireBody) -> Request<WireBody> {
@@ -146,13 +165,4 @@ impl HttpPeer {
         (to.origin() == from.origin()).then_some(())?;
         self.moved.set(to.as_str().parse().ok()?).ok()
     }
-}
-
-async fn receive(response: Response<hyper::body::Incoming>) -> Result<Incoming, HttpError> {
-    let status = response.status();
-    if status.is_success() {
-        return Ok(Incoming::new(response));
-    }
-    let body = read_body(&mut response.into_body(), ERROR_BODY_LIMIT).await.unwrap_or_default();
-    Err(HttpError::Status { status, body })
 }

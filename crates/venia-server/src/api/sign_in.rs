@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use venia_store::{Digest, digest, now, random_secret};
 
 use super::access::{Doorkeeper, Proof};
-use super::{ApiError, Code, Result, State, json, no_content};
+use super::{ApiError, Code, Result, State, json};
 
 const BROWSER_SECONDS: i64 = 30 * 24 * 60 * 60;
 const PROGRAM_SECONDS: i64 = 24 * 60 * 60;
@@ -88,7 +88,8 @@ pub(super) async fn sign_in(
 #[utoipa::path(delete, path = "/api/session", responses((status = NO_CONTENT)))]
 pub(super) async fn sign_out(app: State, Extension(proof): Extension<Proof>) -> Result<StatusCode> {
     app.doorkeeper.store.end_sign_in(&secret_of(proof)).await?;
-    no_content(app.doorkeeper.sign_outs.send_replace(()))
+    app.doorkeeper.sign_outs.send_replace(());
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Choose the first passphrase through a one-time link, and sign in
@@ -127,7 +128,8 @@ pub(super) async fn change_passphrase(
         doorkeeper.passphrase.check(new.current.unwrap_or_default()).await?;
     }
     doorkeeper.passphrase.set(new.passphrase, &secret_of(proof)).await?;
-    no_content(doorkeeper.sign_outs.send_replace(()))
+    doorkeeper.sign_outs.send_replace(());
+    Ok(StatusCode::NO_CONTENT)
 }
 
 fn secret_of(proof: Proof) -> Digest {
