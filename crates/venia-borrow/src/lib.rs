@@ -1,0 +1,14 @@
+//! Uses the connectors of the person's Claude Code and Codex, with no second sign-in.
+//!
+//! The program makes each call, so its logins stay with it. Nothing here opens its files or sends a
+//! request that is answered with tokens or headers: not `mcp_status`, `config/read` or `mcp list`.
+
+mod error;
+mod inventory;
+mod launch;
+mod lender;
+
+pub use error::{CallError, Error};
+pub use inventory::{Host, Inventory, Lent, State};
+pub use launch::{Launcher, Process};
+pub use lender::{Lender, Options, Question};
