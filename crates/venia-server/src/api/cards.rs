@@ -19,19 +19,19 @@ async fn cards(person: Person) -> Json<Vec<CardView>> {
 }
 
 /// One card, open or not
-#[utoipa::path(get, path = "/api/cards/{id}", responses((status = OK, body = CardView)))]
+#[utoipa::path(get, path = "/api/cards/{id}", params(("id" = Id, Path)), responses((status = OK, body = CardView)))]
 async fn card(person: Person, Path(id): Path<Id>) -> Result<Json<CardView>> {
     json(person.card(id).await?)
 }
 
 /// Allow a card's call
-#[utoipa::path(post, path = "/api/cards/{id}/allow", responses((status = OK, body = CardView)))]
+#[utoipa::path(post, path = "/api/cards/{id}/allow", params(("id" = Id, Path)), responses((status = OK, body = CardView)))]
 async fn allow(person: Person, Path(id): Path<Id>, Json(answer): Json<Allow>) -> Result<Json<CardView>> {
     json(person.allow(id, answer).await?)
 }
 
 /// Deny a card's call
-#[utoipa::path(post, path = "/api/cards/{id}/deny", responses((status = OK, body = CardView)))]
+#[utoipa::path(post, path = "/api/cards/{id}/deny", params(("id" = Id, Path)), responses((status = OK, body = CardView)))]
 async fn deny(person: Person, Path(id): Path<Id>, Json(answer): Json<Deny>) -> Result<Json<CardView>> {
     json(person.deny(id, answer).await?)
 }

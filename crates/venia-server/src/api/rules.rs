@@ -45,7 +45,7 @@ async fn revoke_rules(person: Person, whose: Query<Whose>) -> Result<Json<Revoke
 }
 
 /// Revoke one rule
-#[utoipa::path(delete, path = "/api/rules/{id}", responses((status = NO_CONTENT)))]
+#[utoipa::path(delete, path = "/api/rules/{id}", params(("id" = Id, Path)), responses((status = NO_CONTENT)))]
 async fn revoke_rule(person: Person, Path(id): Path<Id>) -> Result<StatusCode> {
     no_content(person.revoke_rule(id).await?)
 }
