@@ -4,6 +4,7 @@ import {
   button,
   field,
   goTo,
+  ownerPage,
   press,
   sees,
   seriousBarriers,
@@ -158,4 +159,16 @@ test("a connector that fails says why and keeps what was typed, and a service ca
 
   await agent.runs("mail__list_messages");
   assert.equal(service.calls.length, 1);
+});
+
+test("the guide stays on a first connector that is slow to fail, with its cause and what was typed", async (t) => {
+  const page = await ownerPage(t, await Venia.start(t));
+  const slowToFail = "sh -c 'sleep 1; echo licence expired >&2; exit 1'";
+  await field(page, "Name").fill("files");
+  await field(page, "Command line").fill(slowToFail);
+
+  await press(page, "Add connector");
+
+  await sees(page.getByRole("alert"), "licence expired");
+  assert.equal(await field(page, "Command line").inputValue(), slowToFail);
 });

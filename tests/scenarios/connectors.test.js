@@ -37,6 +37,16 @@ describe("a connector", () => {
     await agent.runs("office__list_shelf_24");
   });
 
+  test("with a definition that cannot be judged has that tool left out, and the log says why", async (t) => {
+    const unreadable = '{"name":"get_notes","inputSchema":{"type":"object","default":1E400}}';
+    const list = `{"tools":[${unreadable},${JSON.stringify(tool("post_message"))}]}`;
+    const connector = await rawConnector(t, { results: { "tools/list": list } });
+    const { venia, agent } = await scene(t, { connector });
+
+    assert.deepEqual(await agent.toolNames(), ["office__post_message"]);
+    await eventually(() => assert.match(venia.output, /out of range/));
+  });
+
   test("that reports an error has it relayed, and logged as a failure", async (t) => {
     const { venia, office, agent } = await scene(t);
     office.handlers.list_messages = () => ({ ...textResult("no such folder"), isError: true });

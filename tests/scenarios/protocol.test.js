@@ -66,7 +66,7 @@ describe("handshakes", () => {
 });
 
 describe("relaying", () => {
-  const EXOTIC = '{"n":12345678901234567890123,"f":1.10,"e":1E400,"s":"\\u00f1\\/", "z":{"b":-0,"a":null}}';
+  const EXOTIC = '{"n":12345678901234567890123,"f":1.10,"e":1E300,"s":"\\u00f1\\/", "z":{"b":-0,"a":null}}';
 
   for (const transport of ["http", "stdio"]) {
     test(`unknown fields and big numbers cross ${transport} untouched, both ways`, async (t) => {
