@@ -24,13 +24,18 @@ function decision({ verdict, card_state, answered_by }: Line): string {
   return answered_by ? t().activity.byYou(t().cardStates[card_state]) : t().cardStates[card_state];
 }
 
+/** The log gives one reason for an "always ask" rule and for a definition that awaits acceptance. */
+function why({ verdict, reason }: Line): string {
+  return verdict === "ask" && reason === "owner-rule" ? t().activity.ruleOrChange : t().reasons[reason];
+}
+
 function LineView({ line }: { line: Line }): ComponentChild {
   const unknown = line.outcome === "unknown";
   const Row = line.card ? "a" : "div";
   const facts = [
     line.agent,
     decision(line),
-    t().reasons[line.reason],
+    why(line),
     typeof line.size === "number" && t().activity.size(line.size),
   ];
   return (
@@ -85,7 +90,7 @@ export function ActivityPage({ setup }: { setup: Setup }): ComponentChild {
     return (
       <Select
         label={t()[by]}
-        options={[{ value: "", label: words.all[by] }, ...named(items)]}
+        options={[{ value: "", label: words.all }, ...named(items)]}
         to={{
           value: view.value[by],
           set: (name) => (view.value = { ...view.value, [by]: name, turned: [] }),

@@ -5,7 +5,7 @@ import { t } from "../i18n";
 import { go } from "../router";
 import { RuleList } from "../rules/list";
 import { change, rulesInForce, type Setup } from "../state/setup";
-import { ConfirmButton } from "../ui/button";
+import { ConfirmButton, RemoveButton } from "../ui/button";
 import { Checkbox, optionsOf, Radios } from "../ui/form";
 import { useInstant } from "../ui/hooks";
 import { Page, Panel } from "../ui/layout";
@@ -61,14 +61,7 @@ export function AgentPage({ name, setup }: { name: string; setup: Setup }): Comp
     <Page
       title={name}
       parent="agents"
-      actions={
-        <ConfirmButton
-          label={t().remove}
-          question={t().removeQuestion(name)}
-          consequence={words.removeConsequence}
-          action={remove}
-        />
-      }
+      actions={<RemoveButton name={name} consequence={words.removeConsequence} action={remove} />}
     >
       <Panel title={t().nav.connectors} lead={words.sees(agent.tool_count)}>
         <Grants agent={agent} connectors={setup.connectors} />

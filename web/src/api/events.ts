@@ -6,6 +6,7 @@ export type LiveEvent = ServerEvent | { type: "lost" };
 type Listener = (event: LiveEvent) => void;
 
 const CHANNEL = "venia.events";
+const REOPEN_MS = 200;
 export const RETRY_MS = 1500;
 
 export function pause(ms: number): Promise<void> {
@@ -22,9 +23,15 @@ async function readStream(listener: Listener, signal: AbortSignal): Promise<void
 
 async function keepReading(listener: Listener, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
-    await readStream(listener, signal).catch(() => undefined);
-    if (!signal.aborted) listener({ type: "lost" });
-    await pause(RETRY_MS);
+    try {
+      await readStream(listener, signal);
+      // The server ends a stream that fell behind or must sign in afresh. That is no cause for alarm.
+      await pause(REOPEN_MS);
+    } catch {
+      if (signal.aborted) return;
+      listener({ type: "lost" });
+      await pause(RETRY_MS);
+    }
   }
 }
 

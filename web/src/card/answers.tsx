@@ -162,7 +162,7 @@ export function Answers({ entry, call, steady }: AnswersProps): ComponentChild {
       {newReason && (
         <div class="stack tight" role="alert">
           <Notice tone="caution">
-            {t().failures.edit_needs_confirmation} {t().reasons[newReason]}
+            {t().failures.edit_needs_confirmation} {t().reasons[newReason]}.
           </Notice>
           <div>
             <Button

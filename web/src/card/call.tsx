@@ -55,7 +55,8 @@ export function CallView({ entry, call }: { entry: Entry; call: Call }): Compone
   const card = entry.card.value;
   const raw = useSignal(false);
   const { arguments_text: text, destinations } = call;
-  const parsed = useMemo(() => readArguments(text, destinations), [text, destinations]);
+  // Every event brings a new list of the same destinations, which is no cause to parse again.
+  const parsed = useMemo(() => readArguments(text, destinations), [text, destinations.join()]);
   const names = [call.tool, call.title, call.description, call.goes_to.address, card.client];
   const edit = isOpen(entry) && entry.edit.value;
 
@@ -67,6 +68,7 @@ export function CallView({ entry, call }: { entry: Entry; call: Call }): Compone
         <Destination call={call} />
       </div>
       {(parsed.hidesText || names.some(hasHidden)) && <Notice tone="bad">{t().card.hiddenText}</Notice>}
+      {call.may_be_done_already && <Notice tone="bad">{t().card.mayBeDone}</Notice>}
       {call.secret !== "none" && <Notice tone="caution">{t().card.secrets[call.secret]}</Notice>}
       {call.tool_changed && (
         <Notice tone="caution">
@@ -74,7 +76,7 @@ export function CallView({ entry, call }: { entry: Entry; call: Call }): Compone
         </Notice>
       )}
       {edit ? (
-        <Editor to={{ value: edit, set: (next) => (entry.edit.value = next) }} destinations={destinations} />
+        <Editor to={{ value: edit, set: (next) => (entry.edit.value = next) }} original={parsed} />
       ) : (
         <div class="sheet">
           {raw.value ? (

@@ -7,11 +7,11 @@ import { type Entry, isOpen } from "../state/cards";
 import { Name } from "../text/long-text";
 import { toWords } from "../text/words";
 import { Icon } from "../ui/icon";
+import { useSteady } from "../ui/steady";
 import { Moment, TimeLeft } from "../ui/time";
 import { Answers } from "./answers";
 import { CallView } from "./call";
 import { Ending } from "./ending";
-import { useSteady } from "./steady";
 
 /** Made from the tool's name, which is what gets called, and not from the title it claims. */
 function Headline({ card, call }: { card: Card; call: Call }): ComponentChild {
@@ -46,24 +46,24 @@ function Byline({ card }: { card: Card }): ComponentChild {
 
 interface CardViewProps {
   entry: Entry;
-  /** Once it has ended, show only what came of it. */
-  brief?: boolean;
+  /** Once it has ended, it shrinks to a receipt, or holds its height so that no card below it moves. */
+  whenEnded?: "shrink" | "hold";
 }
 
-export function CardView({ entry, brief }: CardViewProps): ComponentChild {
+export function CardView({ entry, whenEnded }: CardViewProps): ComponentChild {
   const card = entry.card.value;
   const open = isOpen(entry);
-  const folded = brief && !open;
+  const folded = !open && whenEnded === "shrink";
   const article = useRef<HTMLElement>(null);
   const footer = useRef<HTMLDivElement>(null);
   const heading = useId();
   const steady = useSteady(article, entry.edit.value?.mode);
 
-  // A card that ends keeps its height, so that the buttons of the cards below stay where they are.
+  // Read while rendering, since only now does the page still show the card as it was.
   const held = useRef({ height: 0, focus: false });
-  if (article.current?.classList.contains("open")) {
+  if (!open && article.current?.classList.contains("open")) {
     held.current = {
-      height: article.current.offsetHeight,
+      height: article.current.getBoundingClientRect().height,
       focus: article.current.contains(document.activeElement),
     };
   }
@@ -71,7 +71,7 @@ export function CardView({ entry, brief }: CardViewProps): ComponentChild {
     if (!open && held.current.focus) footer.current?.focus({ preventScroll: true });
     if (folded && held.current.focus) article.current?.scrollIntoView({ block: "nearest" });
   }, [open, folded]);
-  const keepsHeight = !open && brief === false && held.current.height > 0;
+  const keepsHeight = !open && whenEnded === "hold" && held.current.height > 0;
 
   const [call] = card.calls;
   if (!call) return null;
@@ -94,7 +94,7 @@ export function CardView({ entry, brief }: CardViewProps): ComponentChild {
       </div>
       <div ref={footer} class="answer" tabIndex={-1}>
         {open && <Answers entry={entry} call={call} steady={steady} />}
-        <div role="status">{!open && <Ending entry={entry} call={call} />}</div>
+        <div role="status">{!open && <Ending entry={entry} call={call} cramped={keepsHeight} />}</div>
       </div>
     </article>
   );

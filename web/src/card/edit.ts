@@ -40,7 +40,7 @@ export function rewrite({ root, text }: Arguments, changes: Changes, indent = ""
     if (!node.children?.length) return sourceOf(node, text);
     const inner = margin + indent;
     const wrap = (open: string, items: string[], close: string): string =>
-      `${open}${inner}${items.join(`,${inner}`)}${margin}${close}`;
+      items.length > 0 ? `${open}${inner}${items.join(`,${inner}`)}${margin}${close}` : open + close;
     if (node.type === "array")
       return wrap(
         "[",

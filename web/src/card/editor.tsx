@@ -11,7 +11,7 @@ import { Folded } from "../ui/layout";
 import { Notice } from "../ui/notice";
 import { FIELDS_AT_ONCE, FieldLabel, labelOf, VALUES_AT_ONCE, Value } from "./arguments";
 import { EDITABLE_LENGTH, type Edit, isJson, rewrite } from "./edit";
-import { type Field, isBlock, readArguments, sourceOf } from "./fields";
+import { type Arguments, type Field, isBlock, readArguments, sourceOf } from "./fields";
 
 const LABEL_LENGTH = 200;
 
@@ -110,15 +110,16 @@ function FieldEditor({ field, to }: { field: Field; to: Binding<Edit> }): Compon
   );
 }
 
-export function Editor({ to, destinations }: { to: Binding<Edit>; destinations: string[] }): ComponentChild {
+export function Editor({ to, original }: { to: Binding<Edit>; original: Arguments }): ComponentChild {
   const { mode, text, changes } = to.value;
   const base = useMemo(
-    () => readArguments(mode === "fields" ? text : "", destinations),
-    [mode, text, destinations],
+    () => (mode === "json" || text === original.text ? original : readArguments(text, original.destinations)),
+    [mode, text, original],
   );
   const broken = mode === "json" && !isJson(text);
 
   function switchTo(next: Edit["mode"]): void {
+    // Setting the same edit again puts the chosen segment back.
     if (broken) to.set({ ...to.value });
     else
       to.set({ mode: next, text: next === "json" ? rewrite(base, changes, "  ") : text, changes: new Map() });

@@ -2,7 +2,7 @@ import type { ComponentChild } from "preact";
 import type { Call, Card, Outcome } from "../api/types";
 import { t } from "../i18n";
 import type { Entry } from "../state/cards";
-import { LongText } from "../text/long-text";
+import { LongText, Name } from "../text/long-text";
 import { Notice, type Tone } from "../ui/notice";
 import { editedText } from "./edit";
 
@@ -21,19 +21,29 @@ function explain({ state }: Card, call: Call): string {
   return state === "allowed" || state === "open" ? t().outcomeSentences[call.outcome] : t().endings[state];
 }
 
+const ICONS = { good: "check", neutral: "stop", info: "clock", caution: "clock", bad: "warning" } as const;
+const SHORT_NOTE = 100;
+
+interface EndingProps {
+  entry: Entry;
+  call: Call;
+  /** It has only the room that the buttons took. */
+  cramped: boolean;
+}
+
 /** Why a card is no longer open, and what came of it. */
-export function Ending({ entry, call }: { entry: Entry; call: Call }): ComponentChild {
+export function Ending({ entry, call, cramped }: EndingProps): ComponentChild {
   const card = entry.card.value;
   const tone = card.state === "allowed" ? OUTCOME_TONES[call.outcome] : "neutral";
   const draft = entry.note.value.trim();
+  const words = card.note && t().card.yourWords(card.note);
   const edit = entry.edit.value;
-  const icons = { good: "check", neutral: "stop", info: "clock", caution: "clock", bad: "warning" } as const;
   return (
-    <Notice tone={tone} icon={icons[tone]}>
+    <Notice tone={tone} icon={ICONS[tone]}>
       <p>
         <strong>{t().cardStates[card.state]}.</strong> {explain(card, call)}
       </p>
-      {card.note && <LongText text={t().card.yourWords(card.note)} />}
+      {words && (cramped ? <Name text={words} limit={SHORT_NOTE} /> : <LongText text={words} />)}
       {edit && !call.edited && editedText(edit) !== call.arguments_text && (
         <details>
           <summary>{t().card.unsentEdit}</summary>

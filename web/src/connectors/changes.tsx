@@ -1,13 +1,14 @@
 import { useSignal } from "@preact/signals";
 import { type Change, diffLines } from "diff";
 import type { ComponentChild } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { api } from "../api/client";
 import { t } from "../i18n";
 import { LongText, Name } from "../text/long-text";
 import { ActionButton, Button } from "../ui/button";
 import { Folded, Panel } from "../ui/layout";
 import { Badge } from "../ui/notice";
+import { useSteady } from "../ui/steady";
 import type { ConnectorProps } from "./use-connector";
 
 const CONTEXT_LINES = 2;
@@ -73,6 +74,8 @@ function Diff({ before, after }: { before: string; after: string }): ComponentCh
 export function Changes({ connector, apply, update }: ConnectorProps & { update: string }): ComponentChild {
   const words = t().changes;
   const changed = connector.tools.flatMap(({ name, change }) => (change ? [{ name, ...change }] : []));
+  const footer = useRef<HTMLDivElement>(null);
+  const steady = useSteady(footer, update);
   const accept = (): Promise<void> =>
     apply(
       api.POST("/api/connectors/{name}/accept", {
@@ -97,8 +100,8 @@ export function Changes({ connector, apply, update }: ConnectorProps & { update:
           ))
         }
       </Folded>
-      <div class="row">
-        <ActionButton look="primary" action={accept}>
+      <div ref={footer} class="row">
+        <ActionButton look="primary" disabled={!steady} action={accept}>
           {words.accept}
         </ActionButton>
       </div>

@@ -5,7 +5,7 @@ import { t } from "../i18n";
 import { go, href } from "../router";
 import { change } from "../state/setup";
 import { LongText } from "../text/long-text";
-import { ActionButton, ConfirmButton } from "../ui/button";
+import { ActionButton, RemoveButton } from "../ui/button";
 import { Switch } from "../ui/form";
 import { useInstant } from "../ui/hooks";
 import { Page } from "../ui/layout";
@@ -15,6 +15,8 @@ import { StateBadge } from "./list";
 import { Tools } from "./tools";
 import { type ConnectorProps, useConnector } from "./use-connector";
 
+const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?\//;
+
 function Overview({ connector, apply }: ConnectorProps): ComponentChild {
   const words = t().connectors;
   const { name, kind, state, failure, agents } = connector;
@@ -22,11 +24,6 @@ function Overview({ connector, apply }: ConnectorProps): ComponentChild {
   const enabled = useInstant(connector.enabled, (value) =>
     apply(api.PATCH("/api/connectors/{name}", { params, body: { enabled: value } })),
   );
-
-  async function remove(): Promise<void> {
-    await change(api.DELETE("/api/connectors/{name}", { params }));
-    go("connectors");
-  }
 
   return (
     <div class="panel stack">
@@ -40,12 +37,6 @@ function Overview({ connector, apply }: ConnectorProps): ComponentChild {
         >
           {words.reconnect}
         </ActionButton>
-        <ConfirmButton
-          label={t().remove}
-          question={t().removeQuestion(name)}
-          consequence={words.removeConsequence}
-          action={remove}
-        />
       </div>
       <FailureNotice failure={enabled.failure} />
       {failure && <ErrorNotice message={words.failures[failure.code]} detail={failure.detail} />}
@@ -64,7 +55,9 @@ function Overview({ connector, apply }: ConnectorProps): ComponentChild {
           ))}
         </dd>
       </dl>
-      <Notice icon={kind}>{words.forms[kind].privacy}</Notice>
+      <Notice icon={kind}>
+        {LOOPBACK.test(connector.address) ? words.loopback : words.forms[kind].privacy}
+      </Notice>
     </div>
   );
 }
@@ -77,10 +70,17 @@ export function ConnectorPage({ name }: { name: string }): ComponentChild {
     await reload();
   }
 
+  async function remove(): Promise<void> {
+    await change(api.DELETE("/api/connectors/{name}", { params: { path: { name } } }));
+    go("connectors");
+  }
+
+  const exists = connector && failure?.code !== "not_found";
+  const removal = <RemoveButton name={name} consequence={t().connectors.removeConsequence} action={remove} />;
   return (
-    <Page title={name} parent="connectors">
+    <Page title={name} parent="connectors" actions={exists && removal}>
       <FailureNotice failure={failure} />
-      {connector && failure?.code !== "not_found" && (
+      {exists && (
         <>
           <Overview connector={connector} apply={apply} />
           {connector.update && <Changes connector={connector} apply={apply} update={connector.update} />}

@@ -1,5 +1,6 @@
 import type { ComponentChild } from "preact";
 import { useCallback } from "preact/hooks";
+import { Failure } from "../api/client";
 import { CardView } from "../card/card";
 import { t } from "../i18n";
 import { visitCard } from "../state/cards";
@@ -13,7 +14,11 @@ export function CardPage({ id }: { id: string }): ComponentChild {
   const { data: entry, failure } = useResource(load, connectionLost.value);
   return (
     <Page title={t().card.pageTitle} parent="inbox">
-      {entry ? <CardView entry={entry} /> : <FailureNotice failure={failure} />}
+      {entry ? (
+        <CardView entry={entry} />
+      ) : (
+        <FailureNotice failure={failure?.code === "bad_request" ? new Failure("not_found") : failure} />
+      )}
     </Page>
   );
 }

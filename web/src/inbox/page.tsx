@@ -3,6 +3,7 @@ import { useLayoutEffect } from "preact/hooks";
 import { CardView } from "../card/card";
 import { t } from "../i18n";
 import { type Entry, past, queue, tidy, waitingCount } from "../state/cards";
+import { connectionLost } from "../state/session";
 import type { Setup } from "../state/setup";
 import { Button } from "../ui/button";
 import { Empty, Folded, Page } from "../ui/layout";
@@ -12,7 +13,12 @@ import { RunningRules } from "./running";
 const CARDS_AT_ONCE = 20;
 
 function Queued({ entry }: { entry: Entry }): ComponentChild {
-  return <CardView entry={entry} brief={entry.answeredHere.value} />;
+  return <CardView entry={entry} whenEnded={entry.answeredHere.value ? "shrink" : "hold"} />;
+}
+
+function status(): string {
+  if (connectionLost.value) return t().inbox.outOfDate;
+  return waitingCount.value > 0 ? t().inbox.waiting(waitingCount.value) : t().inbox.nothingWaiting;
 }
 
 export function InboxPage({ setup }: { setup: Setup }): ComponentChild {
@@ -27,7 +33,7 @@ export function InboxPage({ setup }: { setup: Setup }): ComponentChild {
   return (
     <Page
       title={t().nav.inbox}
-      lead={waitingCount.value > 0 ? words.waiting(waitingCount.value) : words.nothingWaiting}
+      lead={status()}
       actions={
         ended > 0 && (
           <Button look="quiet" onClick={tidy}>
@@ -36,7 +42,12 @@ export function InboxPage({ setup }: { setup: Setup }): ComponentChild {
         )
       }
     >
-      {queue.value.length === 0 && <Empty icon="check" title={words.emptyTitle} lead={words.emptyLead} />}
+      {queue.value.length === 0 && (
+        <Empty
+          icon={connectionLost.value ? "clock" : "check"}
+          {...words.empty[connectionLost.value ? "lost" : "clear"]}
+        />
+      )}
       <Folded items={queue.value} step={CARDS_AT_ONCE} more={words.more}>
         {(entries) => entries.map((entry) => <Queued key={entry.id} entry={entry} />)}
       </Folded>
@@ -44,7 +55,7 @@ export function InboxPage({ setup }: { setup: Setup }): ComponentChild {
         <section class="stack tight" aria-label={words.earlier}>
           <p class="divider">{words.earlier}</p>
           {past.value.map((entry) => (
-            <CardView key={entry.id} entry={entry} brief />
+            <CardView key={entry.id} entry={entry} whenEnded="shrink" />
           ))}
         </section>
       )}

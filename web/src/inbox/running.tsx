@@ -1,10 +1,10 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChild } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { unsettleAll } from "../card/steady";
 import { t } from "../i18n";
 import { RuleList } from "../rules/list";
 import { rulesInForce } from "../state/setup";
+import { unsettleAll } from "../ui/steady";
 import { TimeLeft } from "../ui/time";
 
 /** Rules made "for a while". They float in the side bar, or above a phone's tabs, and so move no card. */

@@ -40,6 +40,7 @@ export function stayLive(): () => void {
   catchUp();
   return () => {
     stop.abort();
+    connectionLost.value = false;
     clearTimeout(retry);
   };
 }

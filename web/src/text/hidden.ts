@@ -14,6 +14,8 @@ const EMOJI_GLUE =
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\uFFFC]/u;
 const CHARACTER = `(?!${ORDINARY.source})(?<character>(?=${INVISIBLE.source})(?!${EMOJI_GLUE.source}).)\\k<character>{0,9999}`;
 const SUSPECT = new RegExp(`${TAGS.source}|${BLANKS.source}|${CHARACTER}`, "gsu");
+/** Far cheaper than `SUSPECT`, and rules out most of the many short strings in a large call. */
+const WORTH_A_LOOK = /[^ -~]| {6}/;
 
 /** Room enough for deeply indented code after an empty line, too little to push text out of sight. */
 const HARMLESS_ROOM = 56;
@@ -26,6 +28,7 @@ function pushesTextAway(blanks: string): boolean {
 }
 
 export function* findHidden(text: string): Generator<Hidden> {
+  if (!WORTH_A_LOOK.test(text)) return;
   for (const { 0: found, index, groups } of text.matchAll(SUSPECT)) {
     if (groups?.tags) yield { kind: "tags", index, text: found };
     else if (groups?.character) yield { kind: "character", index, text: found };

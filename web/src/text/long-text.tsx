@@ -9,7 +9,7 @@ const HEAD = { characters: 900, lines: 12 };
 const TAIL = { characters: 240, lines: 3 };
 const NAME_LENGTH = 200;
 /** The most that is drawn at once. */
-const PART = 40_000;
+const PART = 30_000;
 
 /** Moves a cut that would fall inside a surrogate pair or a CRLF. */
 function safeCut(text: string, index: number): number {
@@ -93,8 +93,8 @@ export function LongText({ text, look = "prose" }: LongTextProps): ComponentChil
 }
 
 /** A name or value inside a sentence. An overlong one is cut, and says by how much. */
-export function Name({ text }: { text: string }): ComponentChild {
-  const cut = safeCut(text, NAME_LENGTH);
+export function Name({ text, limit = NAME_LENGTH }: { text: string; limit?: number }): ComponentChild {
+  const cut = safeCut(text, limit);
   return (
     <>
       <Visible text={text.slice(0, cut)} />

@@ -83,6 +83,12 @@ export function ConfirmButton({ label, question, consequence, action }: ConfirmB
   );
 }
 
+type RemoveButtonProps = Pick<ConfirmButtonProps, "consequence" | "action"> & { name: string };
+
+export function RemoveButton({ name, ...rest }: RemoveButtonProps): ComponentChild {
+  return <ConfirmButton label={t().remove} question={t().removeQuestion(name)} {...rest} />;
+}
+
 /** Text to paste elsewhere, with a button that copies it. */
 export function Snippet({ caption, text }: { caption: string; text: string }): ComponentChild {
   const copied = useSignal<string>();

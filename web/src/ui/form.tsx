@@ -93,13 +93,11 @@ function Field({ label, hint, children }: FieldProps): ComponentChild {
 }
 
 interface TextFieldProps extends ControlProps<string> {
-  type?: "text" | "password" | "number" | "search";
-  class?: "mono" | "short";
+  type?: "text" | "password" | "search";
+  class?: "mono";
   placeholder?: string;
   autocomplete?: string;
   required?: boolean;
-  min?: number;
-  max?: number;
   /** Why the value will not do. The browser says it on submit. */
   complaint?: string;
 }

@@ -27,7 +27,6 @@ const PATHS = {
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   code: "M8 7l-5 5 5 5M16 7l5 5-5 5",
   file: "M6 3h8l5 5v13H6zM14 3v5h5",
-  mail: "M3 5h18v14H3zM3 7l9 6 9-6",
 };
 
 export type IconName = keyof typeof PATHS;

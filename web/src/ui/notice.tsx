@@ -64,6 +64,6 @@ export function FailureNotice({ failure }: { failure?: Failure }): ComponentChil
   if (!failure) return null;
   const message = lookUp(t().failures, failure.code) ?? t().failures.unexpected;
   const reason = failure.code === "edit_refused" && lookUp(t().reasons, failure.detail ?? "");
-  if (reason) return <ErrorNotice message={`${message} ${reason}`} />;
+  if (reason) return <ErrorNotice message={`${message} ${reason}.`} />;
   return <ErrorNotice message={message} detail={failure.detail} />;
 }

@@ -28,9 +28,14 @@ export const cards = {
     why: "Why it asks",
     whyChanged: "The tool has changed",
     askedBy: "Whose request",
-    askers: { owner: "Yours" },
+    askers: { owner: "Yours", teammate: "A teammate’s", guest: "A guest’s" },
     replyGoes: "Reply goes to",
-    places: { owner_dm: "Only you" },
+    places: {
+      owner_dm: "Only you",
+      team: "Your team",
+      with_guests: "Your team and guests",
+      unreadable: "A place you can’t read",
+    },
     edited: "Edited by you",
     details: "Details",
     showRaw: "Raw JSON",
@@ -48,13 +53,15 @@ export const cards = {
       reveals: "This shows or creates a secret, and it goes to the agent’s model.",
     },
     toolChanged: "This tool’s definition has changed since you accepted it.",
+    mayBeDone:
+      "This may have been done already: the same call was sent within the last hour and no answer came. Check before you allow it again.",
     seeChange: "See the difference",
     yourWords: (words: string) => `You wrote: “${words}”`,
     unsentWords: (words: string) => `Not sent: “${words}”`,
     unsentEdit: "Your edit was not sent",
   },
   /** Common argument names that need more than a capital letter. */
-  fieldNames: { url: "URL", id: "ID", sql: "SQL", html: "HTML" } as Record<string, string>,
+  fieldNames: { url: "URL", id: "ID", sql: "SQL", html: "HTML", cwd: "Folder" } as Record<string, string>,
   answers: {
     once: "Allow once",
     offer: { while: "Allow for a while", always: "Allow always…" },
@@ -71,7 +78,10 @@ export const cards = {
       always: "From now on, until you revoke it:",
     },
     confirm: { while: "Allow for 30 minutes", always: "Allow and make the rule" },
-    undo: { while: "You can end it early from the inbox.", always: "You can revoke it in Rules." },
+    undo: {
+      while: "Deletions still ask. You can end it early.",
+      always: "Deletions still ask. You can revoke it in Rules.",
+    },
   },
   edit: {
     mode: "How to edit",

@@ -70,6 +70,7 @@ export const common = {
     not_offered: "That rule is no longer on offer. Choose another answer.",
     bad_rule: "That rule can’t be made. Check its tool and conditions.",
     update_moved: "The tools changed again while you were reading. Review the new differences.",
+    internal: "Something went wrong inside Venia. Try again, and look in its log if it keeps happening.",
     storage: "Venia couldn’t use its database. Check the disk space and the database, then try again.",
   } satisfies Record<FailureCode, string>,
 };

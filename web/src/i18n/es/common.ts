@@ -70,6 +70,7 @@ export const common: typeof english = {
     not_offered: "Esa regla ya no está disponible. Elige otra respuesta.",
     bad_rule: "No se puede crear esa regla. Revisa la herramienta y las condiciones.",
     update_moved: "Las herramientas han vuelto a cambiar mientras leías. Revisa las nuevas diferencias.",
+    internal: "Algo ha fallado dentro de Venia. Vuelve a intentarlo y, si se repite, revisa su registro.",
     storage: "Venia no ha podido usar su base de datos. Revísala, mira si queda espacio y vuelve a probar.",
   },
 };

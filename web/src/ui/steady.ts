@@ -18,32 +18,32 @@ function topOf(element: Element): number {
 }
 
 const resizes = new ResizeObserver((changes) => {
-  // A page that gets shorter may scroll by itself, and so move cards whose place in it is the same.
+  // A page that gets shorter may scroll by itself, and so move elements whose place in it is the same.
   const slid = document.body.offsetHeight < pageHeight;
   pageHeight = document.body.offsetHeight;
   const resized = new Set(changes.map((change) => change.target));
-  for (const [element, card] of watched) {
+  for (const [element, place] of watched) {
     const top = topOf(element);
-    if (top !== card.top || (slid && !resized.has(element))) card.unsettle();
-    card.top = top;
+    if (top !== place.top || (slid && !resized.has(element))) place.unsettle();
+    place.top = top;
   }
 });
 resizes.observe(document.body);
 
 export function unsettleAll(): void {
-  for (const card of watched.values()) card.unsettle();
+  for (const place of watched.values()) place.unsettle();
 }
 
 document.addEventListener("visibilitychange", unsettleAll);
 
 /**
- * False for a moment after a card appears, moves or takes another `shape`,
+ * False for a moment after the element appears, moves or takes another `shape`,
  * so that a click aimed at what was there before decides nothing.
  */
-export function useSteady(card: RefObject<HTMLElement | null>, shape: unknown): boolean {
+export function useSteady(target: RefObject<HTMLElement | null>, shape: unknown): boolean {
   const steady = useSignal(false);
   useLayoutEffect(() => {
-    const element = card.current;
+    const element = target.current;
     if (!element) return;
     let timer: number | undefined;
     function unsettle(): void {
