@@ -25,8 +25,10 @@ export function useGuideStep({ connectors, agents }: Setup): Step | "done" | "un
   if (guide.value === "hidden" || failure) return "done";
   if (!lines) return "unknown";
   if (lines.length > 0) return "done";
-  if (connectors.length === 0) return "connector";
-  if (agents.every((agent) => agent.connectors.length === 0)) return "agent";
+  if (agents.every((agent) => agent.connectors.length === 0)) {
+    // A connector is listed while it is still being added, and its form must stay in case that fails.
+    return connectors.some((connector) => connector.state === "ready") ? "agent" : "connector";
+  }
   return freshToken.value || agents.every((agent) => agent.tokens === 0) ? "client" : "done";
 }
 
