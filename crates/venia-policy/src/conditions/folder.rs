@@ -33,6 +33,12 @@ pub(super) fn parent(path: &str) -> Option<String> {
     let holds_homes = |name: &&str| name.eq_ignore_ascii_case("home") || name.eq_ignore_ascii_case("users");
     let is_home =
         folder.iter().rev().take(2).any(holds_homes) || matches!(folder, ["", "root"] | ["", "var", "root"]);
+    (folder.len() > 1 && !is_home).then(|| joined(folder, path))
+}
+
+/// Components of `path` as a path again, with the separator that it uses.
+pub(super) fn joined(components: &[&str], path: &str) -> String {
     let separator = if has_drive(path) { &path[2..3] } else { "/" };
-    (folder.len() > 1 && !is_home).then(|| folder.join(separator))
+    let is_root = components.len() == 1 && (has_drive(path) || path.starts_with('/'));
+    components.join(separator) + if is_root { separator } else { "" }
 }

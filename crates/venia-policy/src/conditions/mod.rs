@@ -8,6 +8,7 @@ mod fields;
 mod folder;
 mod permits;
 mod proposal;
+mod typed;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use venia_policy::Test::{Equals, Site, Under};
 use venia_policy::{Condition, Test, catches, destinations, permits, sites};
 
-fn condition(argument: &str, test: Test, values: &[&str]) -> Condition {
+pub fn condition(argument: &str, test: Test, values: &[&str]) -> Condition {
     Condition {
         argument: argument.to_owned(),
         test,

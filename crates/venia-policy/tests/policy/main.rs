@@ -6,6 +6,7 @@ mod effects;
 mod paths;
 mod promises;
 mod tables;
+mod typed;
 
 use proptest::prelude::*;
 use proptest::sample::select;
