@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::address::{holds_web_address, is_host};
 use crate::arguments::{Leaf, any_leaf, any_string};
-use crate::paths::{any_path, starts_like_path};
+use crate::paths::{any_path, real_path_test, starts_like_path};
 use crate::secrets::is_secret_file;
 use crate::verbs::named_effect;
 use crate::vocabulary::{ACTIONS, ADDRESSES, FILE_NAMES, OUTPUTS, PATHS, PATTERNS, SAVING};
@@ -71,7 +71,9 @@ fn saves_output(tool: &ToolJudgement, arguments: &Value) -> bool {
             (false, false) => Saves::No,
         }
     };
+    let is_real_path = real_path_test(arguments);
     any_leaf(arguments, classify, |saves, leaf| match (saves, leaf) {
+        (_, Leaf::Text(text)) if is_real_path(text) => false,
         (Saves::IfGiven, Leaf::Text(text)) => !text.is_empty(),
         (Saves::IfGiven, Leaf::Other(value)) => value == true,
         (Saves::IfGivenFile, Leaf::Text(text)) => {
@@ -98,7 +100,9 @@ fn has_address(tool: &ToolJudgement, arguments: &Value) -> bool {
             Holds::Anything
         }
     };
+    let is_real_path = real_path_test(arguments);
     any_string(arguments, classify, |holds, text| match holds {
+        _ if is_real_path(text) => false,
         Holds::Address => holds_web_address(text) || is_host(text),
         Holds::LocalPattern => false,
         Holds::Anything => holds_web_address(text),

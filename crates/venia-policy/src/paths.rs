@@ -1,6 +1,8 @@
 //! Finding the strings that may be file paths. Only the disk can say where one really leads.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+use std::ptr;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
@@ -11,6 +13,9 @@ use crate::vocabulary::{COMMANDS, CONTENT, PATHS};
 use crate::words::{items, starts_in_any_case};
 
 pub(crate) const LONGEST_PATH: usize = 4096;
+
+/// The top-level argument in which the caller adds where a call's paths lead once links are followed.
+const REAL_PATHS: &str = "real_paths";
 
 /// The values of path-like parameters, any value that starts like a path, and such words in commands.
 pub fn paths(arguments: &Value) -> Vec<Cow<'_, str>> {
@@ -26,14 +31,27 @@ pub fn paths(arguments: &Value) -> Vec<Cow<'_, str>> {
 enum Holds {
     Path,
     Command,
+    Content,
     Anything,
 }
 
 pub(crate) fn any_path<'a>(arguments: &'a Value, mut test: impl FnMut(Cow<'a, str>) -> bool) -> bool {
+    search(arguments, |_, path| resolvable(path).is_some_and(&mut test))
+}
+
+/// Like [`any_path`], with each as the call spells it, however long. Content of several lines is left
+/// out, since source code that opens with a comment starts like a path.
+pub(crate) fn any_written_path(arguments: &Value, test: impl Fn(&str) -> bool) -> bool {
+    search(arguments, |holds, path| !(holds == Holds::Content && path.contains('\n')) && test(path))
+}
+
+fn search<'a>(arguments: &'a Value, mut test: impl FnMut(Holds, &'a str) -> bool) -> bool {
     let classify = |name: &str| {
         if COMMANDS.end(name) {
             Holds::Command
-        } else if PATHS.occur_in(name) && !CONTENT.end(name) {
+        } else if CONTENT.end(name) {
+            Holds::Content
+        } else if PATHS.occur_in(name) {
             Holds::Path
         } else {
             Holds::Anything
@@ -41,11 +59,31 @@ pub(crate) fn any_path<'a>(arguments: &'a Value, mut test: impl FnMut(Cow<'a, st
     };
     any_string(arguments, classify, |holds, text| {
         let is_path = starts_like_path(text.trim_start()) || (holds == Holds::Path && !text.is_empty());
-        let mut passes = |path| resolvable(path).is_some_and(&mut test);
-        (is_path && passes(text))
+        (is_path && test(holds, text))
             || (holds == Holds::Command
-                && items(text).filter(|word| word.len() < text.len() && starts_like_path(word)).any(passes))
+                && items(text)
+                    .filter(|word| word.len() < text.len() && starts_like_path(word))
+                    .any(|word| test(holds, word)))
     })
+}
+
+/// Tells the paths under [`REAL_PATHS`] from the call's own strings, even from equal ones. Anything
+/// else under that name came from the model, and is judged like the rest.
+pub(crate) fn real_path_test(arguments: &Value) -> impl Fn(&str) -> bool {
+    let mut places = HashSet::new();
+    if let Some(paths) = arguments.get(REAL_PATHS) {
+        any_string(
+            paths,
+            |_| (),
+            |(), path| {
+                if is_absolute(path) || path.starts_with(r"\\") {
+                    places.insert(ptr::from_ref(path));
+                }
+                false
+            },
+        );
+    }
+    move |text| places.contains(&ptr::from_ref(text))
 }
 
 pub(crate) fn starts_like_path(text: &str) -> bool {

@@ -177,14 +177,50 @@ pub const PORTS: Words = words! {
 
 pub const PATTERNS: Words = words! { glob pattern regex };
 
-/// Where a call goes, besides [`PATHS`] and [`ADDRESSES`].
+/// Where a call goes, besides [`PATHS`] and [`ADDRESSES`]: people, ways to reach them, ways to pass
+/// something on, places to talk and places to keep things.
 pub const DESTINATIONS: Words = words! {
-    account address assignee attendee bcc board branch bucket calendar cc channel chat cluster collection
-    conversation customer database db email environment group guest invitee mailbox member namespace org
-    organization owner parent participant phone project queue receiver recipient repo repositories repository
-    reviewer room schema service sheet space spreadsheet table team to topic user username workspace
+    account approver assignee attendee audience beneficiary collaborator contact customer follower guest invitee
+    member owner participant payee people person receiver recipient reviewer subscriber user username watcher
+    address callback email fax handle iban mailbox mobile msisdn phone tel telephone wallet
+    bcc broadcast cc forward invite mention notify redirect replyall share sharing to visibility
+    channel chat conversation group guild inbox queue room space team topic
+    board branch bucket calendar cluster collection database db drive environment namespace org organization
+    parent project region repo repositories repository schema service sheet spreadsheet table tenant workspace
 
-    calendario canal correo cuenta destinatario para proyecto repositorio tabla usuario
+    calendario canal contacto correo cuenta destinatario grupo para proyecto repositorio tabla telefono teléfono
+    usuario
+};
+
+/// Words that open something to all, as a name or as an option's value.
+pub const AUDIENCES: Words = words! { anyone everybody everyone public };
+
+/// What can carry a whole message, with recipients of its own.
+pub const ENVELOPES: Words = words! {
+    eml envelope header mime raw rfc
+
+    cabecera
+};
+
+/// Endings of names that say how a call is done, or what it files away, and not where.
+pub const OPTIONS: Words = words! {
+    alignment categories category currency cursor direction emoji encoding filter font format icon kind label lang
+    language level locale mode order pattern priority queries query reaction search selector severity side sort
+    state status style tag theme thread timezone type unit
+    border bullet button confidence contrast family modifier strategy
+    block cell row value
+
+    estado etiqueta formato idioma prioridad tipo valor
+};
+
+/// Endings of options that hold a time, an amount or a colour.
+pub const MEASURES: Words = words! {
+    after at before date datetime day deadline due duration end ms second since start time timeout timestamp ts
+    until zone
+    amount byte count depth height index length limit line offset page price quantity size width
+    color colour
+
+    cantidad fecha hora limite límite
 };
 
 /// Endings of names that pick out the thing a call acts on.
@@ -192,7 +228,8 @@ pub const IDENTIFIERS: Words = words! { arn guid id slug uuid };
 
 /// What a call says, as opposed to where it goes.
 pub const CONTENT: Words = words! {
-    body caption comment content description html markdown message note prompt subject summary text title
+    body caption comment content description explanation heading html instruction markdown message msg note
+    prompt question rationale reason subject summary text title
 
     asunto contenido cuerpo descripcion descripción mensaje texto titulo título
 };

@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use crate::address::holds_web_address;
-use crate::paths::starts_like_path;
-use crate::vocabulary::{ADDRESSES, CONTENT, DESTINATIONS, IDENTIFIERS, PATHS};
-use crate::words::{items, words};
+use super::role::Role;
 
 /// Names repeat their parents' names, so without a limit they could outgrow the call.
 const LONGEST_NAME: usize = 512;
+const MOST_DESTINATIONS: usize = 64;
+const MOST_VALUES: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Field<'a> {
@@ -22,10 +21,12 @@ pub(super) struct Field<'a> {
 
 pub(super) type Fields<'a> = BTreeMap<String, Field<'a>>;
 
-pub(super) fn fields(arguments: &Value) -> Fields<'_> {
-    let mut fields = Fields::new();
-    collect(arguments, "", Role::Unknown, &mut fields);
-    fields
+/// Nothing for a call with more destinations or values than a person could review in a rule.
+pub(super) fn fields(arguments: &Value) -> Option<Fields<'_>> {
+    let mut walk = Walk::default();
+    walk.visit(arguments, Role::Unknown)?;
+    let destinations = walk.fields.values().filter(|field| field.is_destination).count();
+    (destinations <= MOST_DESTINATIONS).then_some(walk.fields)
 }
 
 /// What a value is compared by. A float has nothing: parsing may have dropped digits that a connector reads.
@@ -44,81 +45,79 @@ pub(super) fn folded(name: &str) -> String {
     kept.flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Destination,
-    Content,
-    Unknown,
+#[derive(Default)]
+struct Walk<'a> {
+    fields: Fields<'a>,
+    /// The name of the value being visited.
+    name: String,
+    values_seen: usize,
 }
 
-fn collect<'a>(value: &'a Value, name: &str, role: Role, fields: &mut Fields<'a>) {
-    let mut add = |is_destination| {
-        let field = fields.entry(name.to_owned()).or_default();
+impl<'a> Walk<'a> {
+    /// Gives up at the first value over the limit.
+    fn visit(&mut self, value: &'a Value, role: Role) -> Option<()> {
+        match value {
+            // Empty values count too, or a call could be made of nothing else.
+            _ if is_empty(value) => self.count(),
+            Value::Array(values) => {
+                values.iter().try_for_each(|value| self.visit(value, role))?;
+                // Otherwise an object could ride along in a list whose plain values all pass.
+                if values.iter().any(Value::is_object)
+                    && !values.iter().all(|value| value.is_object() || value.is_null())
+                {
+                    self.add(value, role.is_destination(value))?;
+                }
+                Some(())
+            }
+            Value::Object(object) if outgrows_limit(&self.name, object) => self.add(value, true),
+            Value::Object(object) => object.iter().try_for_each(|(key, value)| {
+                let parent_length = self.name.len();
+                self.descend(key);
+                self.visit(value, Role::of(key, role))?;
+                self.name.truncate(parent_length);
+                Some(())
+            }),
+            _ => self.add(value, role.is_destination(value)),
+        }
+    }
+
+    fn descend(&mut self, key: &str) {
+        if !self.name.is_empty() {
+            self.name.push('.');
+        }
+        // An empty key gets a spelling of its own, or its fields would pass for its parent's.
+        if key.is_empty() {
+            self.name.push_str("\\_");
+        }
+        self.name.push_str(&key.replace('\\', "\\\\").replace('.', "\\."));
+    }
+
+    fn add(&mut self, value: &'a Value, is_destination: bool) -> Option<()> {
+        self.count()?;
+        let field = match self.fields.get_mut(&self.name) {
+            Some(field) => field,
+            None => self.fields.entry(self.name.clone()).or_default(),
+        };
         field.values.push(value);
         field.is_destination |= is_destination;
-    };
+        Some(())
+    }
+
+    fn count(&mut self) -> Option<()> {
+        self.values_seen += 1;
+        (self.values_seen <= MOST_VALUES).then_some(())
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
     match value {
-        Value::Null => {}
-        Value::String(text) if text.is_empty() => {}
-        Value::String(text) if role == Role::Unknown => add(looks_like_destination(text)),
-        Value::Array(values) => {
-            // Otherwise an object could ride along in a list whose plain values all pass.
-            if values.iter().any(Value::is_object)
-                && !values.iter().all(|value| value.is_object() || value.is_null())
-            {
-                add(role == Role::Destination);
-            }
-            values.iter().for_each(|value| collect(value, name, role, fields));
-        }
-        Value::Object(object) if outgrows_limit(name, object) => add(true),
-        Value::Object(object) => {
-            for (key, value) in object {
-                let escaped = key.replace('\\', "\\\\").replace('.', "\\.");
-                // An empty key gets a spelling of its own, or its fields would pass for its parent's.
-                let escaped = if escaped.is_empty() { "\\_".to_owned() } else { escaped };
-                let name = if name.is_empty() { escaped } else { format!("{name}.{escaped}") };
-                collect(value, &name, role_of(key, role), fields);
-            }
-        }
-        _ => add(role == Role::Destination),
+        Value::String(text) => text.is_empty(),
+        Value::Array(values) => values.is_empty(),
+        Value::Object(object) => object.is_empty(),
+        other => other.is_null(),
     }
 }
 
 fn outgrows_limit(name: &str, object: &Map<String, Value>) -> bool {
     object.keys().any(|key| name.len() + key.len() > LONGEST_NAME)
-}
-
-fn role_of(key: &str, parent: Role) -> Role {
-    if looks_like_destination(key) {
-        Role::Destination
-    } else if CONTENT.end(key) && !words(key).any(|word| word.eq_ignore_ascii_case("to")) {
-        Role::Content
-    } else if parent == Role::Destination || names_destination(key) || names_destination(&folded(key)) {
-        Role::Destination
-    } else {
-        Role::Unknown
-    }
-}
-
-fn names_destination(key: &str) -> bool {
-    let is_place = |word: &str| [DESTINATIONS, PATHS, ADDRESSES].iter().any(|list| list.has_noun(word));
-    // Without capitals or separators, `channelid` is one word.
-    let is_compound = |word: &str| {
-        ["id", "ids", "name", "list"].into_iter().filter_map(|ending| word.strip_suffix(ending)).any(is_place)
-    };
-    IDENTIFIERS.end(key) || words(key).any(|word| is_place(word) || is_compound(word))
-}
-
-fn looks_like_destination(text: &str) -> bool {
-    let text = text.trim();
-    let is_web_address = holds_web_address(items(text).next().unwrap_or_default());
-    let is_path = starts_like_path(text) && !text.contains('\n');
-    is_web_address || is_path || items(text).any(is_email_address)
-}
-
-fn is_email_address(text: &str) -> bool {
-    text.split_once('@').is_some_and(|(user, domain)| {
-        !user.is_empty()
-            && domain.rsplit_once('.').is_some_and(|(_, top)| top.starts_with(char::is_alphabetic))
-    })
 }

@@ -8,6 +8,7 @@ mod fields;
 mod folder;
 mod permits;
 mod proposal;
+mod role;
 mod typed;
 
 use serde::{Deserialize, Serialize};

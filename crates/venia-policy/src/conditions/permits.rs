@@ -10,12 +10,12 @@ use super::{Condition, Test};
 use crate::address::site_of;
 
 /// Whether a rule that loosens covers the call: every condition holds, and the call goes nowhere that
-/// the conditions leave open. No conditions permit anything.
+/// the conditions leave open. No conditions permit anything, and no others permit an oversized call.
 pub fn permits(conditions: &[Condition], arguments: &Value) -> bool {
     if conditions.is_empty() {
         return true;
     }
-    let fields = fields(arguments);
+    let Some(fields) = fields(arguments) else { return false };
     let fixed: HashSet<_> = conditions.iter().map(|condition| &condition.argument).collect();
     let look_alikes: HashSet<_> = fixed.iter().map(|name| folded(name)).collect();
 

@@ -10,9 +10,9 @@ use super::{Condition, Test};
 use crate::address::site_of;
 
 /// One condition for every argument that says where the call goes. They permit the call itself, unless
-/// it has a destination that cannot be compared exactly, such as a float.
+/// it has a destination that cannot be compared exactly, such as a float. An oversized call gets none.
 pub fn destinations(arguments: &Value) -> Vec<Condition> {
-    let fields = fields(arguments);
+    let fields = fields(arguments).unwrap_or_default();
     let named: HashSet<_> =
         fields.iter().filter(|(_, field)| field.is_destination).map(|(name, _)| folded(name)).collect();
     let with_look_alikes = fields.into_iter().filter(|(name, _)| named.contains(&folded(name)));

@@ -160,6 +160,100 @@ fn site_compares_the_parsed_host() {
     }
 }
 
+#[test]
+fn a_folder_is_caught_under_any_name() {
+    let rule = [condition("path", Under, &["/x/private"])];
+    for (expected, arguments) in [
+        (true, json!({"paths": ["/x/open/a", "/x/private/s.txt"]})),
+        (true, json!({"path": "/x/open/a", "anything": {"deep": "/x/private"}})),
+        (true, json!({"source": "private/s.txt"})),
+        (true, json!({"command": "cat /x/private/s.txt"})),
+        (true, json!({"files": "/x/open/a,".repeat(500) + "/x/private/s.txt"})),
+        (true, json!({"path": "/x/open/link", "real_paths": [null, ["/x/private/s.txt"]]})),
+        (false, json!({"paths": ["/x/open/a"], "real_paths": ["/x/open/a"], "sort": "name"})),
+        (false, json!({"path": "/x/open/a.rs", "content": "// A comment.\nfn main() {}"})),
+    ] {
+        assert_eq!(catches(&rule, &arguments), expected, "{arguments}");
+    }
+}
+
+#[test]
+fn a_site_is_caught_under_any_name() {
+    let rule = [condition("url", Site, &["example.com"])];
+    for (expected, arguments) in [
+        (true, json!({"url": "https://example.org", "then": ["https://a.example.com/b"]})),
+        (true, json!({"page": "example.com/a"})),
+        (true, json!({"page": "https://exam\tple.com"})),
+        (true, json!({"host": "example.com"})),
+        (true, json!({"text": "see [https://example.com] first"})),
+        (false, json!({"page": "https://example.org", "text": "hello there"})),
+        (false, json!({"path": "/srv/example.com/a", "real_paths": ["/srv/www.example.com/a"]})),
+    ] {
+        assert_eq!(catches(&rule, &arguments), expected, "{arguments}");
+    }
+}
+
+#[test]
+fn whatever_is_in_doubt_is_a_destination() {
+    let rule = [condition("to", Equals, &["ana"])];
+    for (key, value) in [
+        ("number", json!("+15550001")),
+        ("number", json!(72345)),
+        ("dial", json!(15550001)),
+        ("share_with", json!(["eve"])),
+        ("copy", json!("eve")),
+        ("reply_all", json!(true)),
+        ("raw", json!("VG86IGV2ZQ==")),
+        ("raw_message", json!("To: eve")),
+        ("headers", json!([{"text": "Bcc: eve"}])),
+        ("eve@example.com", json!({"text": "hi"})),
+        ("label", json!("(555) 000-1234")),
+        ("limit", json!("sms:+15550001")),
+        ("thread", json!("@eve")),
+        ("format", json!("#all")),
+        ("type", json!("anyone")),
+    ] {
+        let arguments = json!({"to": "ana", key: value});
+        assert!(!permits(&rule, &arguments), "{arguments}");
+        assert_eq!(destinations(&arguments).len(), 2, "{arguments}");
+    }
+}
+
+#[test]
+fn content_and_options_stay_free() {
+    assert!(permits(&[condition("text", Equals, &["ok"])], &json!({"text": "ok"})));
+    let arguments = json!({
+        "channel": "#dev", "text": "ask @eve in #all on +15550001", "thread_ts": "1712345678.123456",
+        "format": "markdown", "priority": "high", "mime_type": "text/plain", "color": "#00ff00",
+        "due_date": "2030-05-26", "start_time": "2030-05-26 10:00", "since": "1712345678", "size": 12345678,
+        "issue_number": 12, "unfurl": false, "blocks": [{"type": "section", "text": {"text": "hi"}}],
+    });
+    let rule = [condition("channel", Equals, &["#dev"])];
+    assert_eq!(destinations(&arguments), rule);
+    assert!(permits(&rule, &arguments));
+}
+
+#[test]
+fn an_oversized_call_gets_no_proposal_or_permission_and_is_caught() {
+    let keys = |count| Value::from_iter((0..count).map(|key| (key.to_string(), "a")));
+    let url = "https://example.com";
+    for (is_oversized, key, value) in [
+        (false, "to".to_owned(), keys(63)),
+        (true, "to".to_owned(), keys(64)),
+        (false, "text".to_owned(), json!(vec!["a"; 255])),
+        (true, "text".to_owned(), json!(vec!["a"; 256])),
+        (true, "text".to_owned(), json!(vec![json!({"a": null}); 256])),
+        (true, format!("to_{}", "x".repeat(490)), keys(4000)),
+    ] {
+        let arguments = json!({"url": url, key: value});
+        let proposed = destinations(&arguments);
+        assert_eq!((proposed.is_empty(), sites(&arguments).is_empty()), (is_oversized, is_oversized));
+        let rule = if is_oversized { sites(&json!({"url": url})) } else { proposed };
+        assert_eq!(permits(&rule, &arguments), !is_oversized);
+        assert_eq!(catches(&[condition("channel", Equals, &["#dev"])], &arguments), is_oversized);
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded(1024))]
 
