@@ -44,6 +44,8 @@ export class Venia {
       VENIA_HOME: this.dataFolder,
       VENIA_CLAUDE: "",
       VENIA_CODEX: "",
+      // Left unset, it would mean the real user's bus, and so their keychain.
+      DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(home, "no-bus")}`,
     };
     this.ownerEnv = { ...this.shellEnv, VENIA_OWNER_TOKEN: this.ownerToken };
   }
