@@ -43,6 +43,20 @@ pub enum State {
 }
 
 impl Lent {
+    /// One with no tools yet, which the program knows by `id`.
+    pub(crate) fn new(id: &str, name: &str, account: bool, state: State) -> Self {
+        let key = format!("{}:{id}", if account { "account" } else { "server" });
+        Self { key, name: name.into(), account, state, tools: Vec::new() }
+    }
+
+    pub(crate) fn id(&self) -> &str {
+        self.key.split_once(':').map_or(&self.key, |(_, id)| id)
+    }
+
+    pub(crate) fn tool_names(&self) -> impl Iterator<Item = String> {
+        self.tools.iter().filter_map(name_of)
+    }
+
     /// The steps that mend it in its program, if it needs any.
     pub fn remedy(&self, host: Host) -> Option<String> {
         let name = &self.name;
@@ -62,5 +76,21 @@ impl Lent {
             }
         };
         Some(format!("{steps}, then check again."))
+    }
+}
+
+pub(crate) fn name_of(tool: &Json) -> Option<String> {
+    tool.to_object().ok()?.read("name")
+}
+
+pub(crate) fn any_pending(connectors: &[Lent]) -> bool {
+    connectors.iter().any(|lent| lent.state == State::Pending)
+}
+
+#[cfg(test)]
+impl Lent {
+    pub(crate) fn summary(&self) -> String {
+        let tools: Vec<_> = self.tool_names().collect();
+        format!("{} ({}) {:?}: {}", self.key, self.name, self.state, tools.join(" "))
     }
 }
