@@ -221,7 +221,8 @@ impl Returned {
                 return Err(Error::Invalid("that address repeats a field: paste it only once".into()));
             }
         }
-        Ok(Self(fields))
+        let is_answer = fields.contains_key("code") || fields.contains_key("error");
+        is_answer.then_some(Self(fields)).ok_or_else(incomplete)
     }
 
     fn get(&self, field: &str) -> Option<&str> {
