@@ -10,6 +10,8 @@ use url::{Host, Url};
 use utoipa::ToSchema;
 use venia_store::{Program, Service};
 
+use crate::variables;
+
 /// Headers that belong to HTTP or to the protocol.
 const RESERVED_HEADERS: [&str; 6] =
     ["connection", "content-length", "host", "mcp-protocol-version", "mcp-session-id", "transfer-encoding"];
@@ -27,10 +29,17 @@ pub enum BadEndpoint {
     Command(String),
 }
 
+/// What depends on a variable that is not set here is checked on connecting.
+pub fn check_service(service: &Service) -> Result<(), BadEndpoint> {
+    variables::in_service(service, None).map_or(Ok(()), |service| reach(&service).map(drop))
+}
+
 /// The address and headers of a service, ready for use.
-pub fn check_service(service: &Service) -> Result<(Uri, HeaderMap), BadEndpoint> {
+pub(crate) fn reach(service: &Service) -> Result<(Uri, HeaderMap), BadEndpoint> {
     let bad = |problem: &str| BadEndpoint::Address(problem.into());
-    let url = Url::parse(&service.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    // A WebSocket begins as an HTTP request.
+    let as_http = service.url.strip_prefix("ws").map_or(service.url.clone(), |rest| format!("http{rest}"));
+    let url = Url::parse(&as_http).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or_else(|| bad("it should look like https://example.com/mcp"))?;
     let is_loopback = match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -81,7 +90,9 @@ impl NewProgram {
                 let words = shlex::split(&line).ok_or_else(|| bad("a quotation mark is not closed"))?;
                 words.into_iter().map(with_home).collect()
             }
-            (None, Some(command)) => [vec![command], self.args].concat(),
+            (None, Some(command)) => {
+                [command].into_iter().chain(self.args).map(with_home).collect::<Vec<_>>()
+            }
             _ => return Err(bad("give either a command line, or a command and its arguments")),
         };
         if words.first().is_none_or(String::is_empty) {
@@ -91,7 +102,7 @@ impl NewProgram {
             return Err(bad(&format!("{name:?} is not a variable's name")));
         }
         let folder = PathBuf::from(with_home(self.folder.unwrap_or("~".into())));
-        if !folder.is_absolute() {
+        if !folder.is_absolute() && !folder.to_string_lossy().starts_with("${") {
             return Err(bad("its folder must be a whole path"));
         }
         Ok(Program { command: words.remove(0), args: words, env: self.env, folder })
@@ -99,6 +110,5 @@ impl NewProgram {
 }
 
 fn with_home(word: String) -> String {
-    let rest = word.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
-    rest.zip(std::env::home_dir()).map(|(rest, home)| format!("{}{rest}", home.display())).unwrap_or(word)
+    if word.starts_with('~') { venia_gate::with_home(&word).display().to_string() } else { word }
 }

@@ -10,7 +10,14 @@ pub enum FaultKind {
     NotFound,
     Exited,
     Unreachable,
+    /// It wants a key, or refuses the one it has.
     Unauthorized,
+    SignIn,
+    /// It is borrowed, and its own program must sign in to it.
+    HostSignIn,
+    MissingVariable,
+    /// The program that it is borrowed from is too old.
+    Unsupported,
     Timeout,
     /// It answers, but not as an MCP server would.
     Protocol,

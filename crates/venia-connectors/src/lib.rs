@@ -5,7 +5,7 @@
 //!
 //! ```
 //! fn manage(connectors: &venia_connectors::Connectors, connector: &venia_gate::Connector) {
-//!     let _ = connectors.state(connector);
+//!     let _ = connectors.health(connector);
 //! }
 //! ```
 //!
@@ -15,18 +15,28 @@
 //! }
 //! ```
 
+mod accounts;
+mod borrowed;
+mod call;
 mod connection;
 mod connectors;
 mod endpoint;
+mod executor;
 mod fault;
 mod handshake;
 mod link;
+mod listen;
 mod program;
+mod receive;
 mod secrets;
 mod service;
+mod streams;
 mod supervisor;
+mod variables;
 
-pub use connectors::{Connectors, State};
+pub use accounts::SignIn;
+pub use borrowed::{Lenders, Look, host};
+pub use connectors::{Connectors, Health, State};
 pub use endpoint::{BadEndpoint, NewProgram, check_service};
 pub use fault::{Fault, FaultKind};
-pub use secrets::shown_address;
+pub use secrets::{key_names, shown_address};

@@ -1,51 +1,110 @@
-//! One live connection to a server: requests out, and whatever comes back.
+//! One live connection to a server, and the requests that go out on it.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
+use hyper::HeaderMap;
 use parking_lot::Mutex;
-use tokio::sync::{SetOnce, mpsc, oneshot, watch};
-use venia_gate::Update;
+use tokio::sync::{Notify, Semaphore, SetOnce, mpsc, oneshot, watch};
+use venia_gate::{Backchannel, Instance, Registry};
 use venia_mcp::http::HttpPeer;
-use venia_mcp::{Json, Message, Object, Reply, RpcError, Wire};
+use venia_mcp::http::mirror::{self, Mark};
+use venia_mcp::{Capabilities, Json, Listing, Object, Reply, Revision, Wire, stateless};
 
+use crate::borrowed::Loan;
 use crate::fault::Undelivered;
 use crate::secrets::Secrets;
 use crate::{Fault, FaultKind, service};
 
 const CALLS_IN_FLIGHT: usize = 4096;
+const QUESTIONS_IN_FLIGHT: usize = 64;
+pub(crate) const QUEUED_MESSAGES: usize = 64;
 
 /// How long a message that expects no reply may take to leave.
 const TIME_TO_TELL: Duration = Duration::from_secs(10);
 
+/// Except over `Http`, what comes back is fed to [`Link::receive`] by the transport's own task.
 pub(crate) enum Transport {
-    /// Lines for a program's input. Its output is fed to [`Link::receive`].
-    Pipe(mpsc::Sender<Bytes>),
+    Stdio(mpsc::Sender<Bytes>),
+    WebSocket(mpsc::Sender<Bytes>),
     Http(Box<HttpPeer>),
+    Sse(Box<HttpPeer>),
+    Borrowed(Loan),
 }
 
-struct Pending {
+/// What outlasts a link: whose it is, and what a new one must take up again.
+pub(crate) struct Seat {
+    pub(crate) instance: Instance,
+    pub(crate) registry: Arc<Registry>,
+    /// The folder of the project that this copy serves.
+    pub(crate) root: Option<PathBuf>,
+    pub(crate) subscriptions: watch::Sender<BTreeSet<String>>,
+}
+
+/// The call that a request is made for.
+#[derive(Clone, Copy)]
+pub(crate) struct Errand<'a> {
+    pub(crate) back: &'a Backchannel,
+    pub(crate) marks: &'a [Mark],
+}
+
+pub(crate) struct Pending {
     reply: oneshot::Sender<Result<Reply, Fault>>,
-    progress: Option<mpsc::Sender<Update>>,
+    pub(crate) back: Option<Backchannel>,
 }
 
 pub(crate) struct Link {
+    pub(crate) seat: Arc<Seat>,
     pub(crate) transport: Transport,
     pub(crate) secrets: Secrets,
+    /// The revision and the server's capabilities, once it has been greeted.
+    pub(crate) terms: OnceLock<(Revision, Object)>,
     /// Counts the times that the server said its tools changed.
     pub(crate) tool_notices: watch::Sender<u64>,
+    /// The stream of notices is open, or never will be.
+    pub(crate) listening: Notify,
+    pub(crate) listings: Mutex<HashMap<Listing, Arc<[Object]>>>,
     pub(crate) closed: SetOnce<Fault>,
+    pub(crate) pending: Mutex<HashMap<u64, Pending>>,
+    pub(crate) questions: Arc<Semaphore>,
     last_id: AtomicU64,
-    pending: Mutex<HashMap<u64, Pending>>,
 }
 
 impl Link {
-    pub(crate) fn new(transport: Transport, secrets: Secrets) -> Arc<Self> {
-        let (tool_notices, closed, last_id, pending) = Default::default();
-        Arc::new(Self { transport, secrets, tool_notices, closed, last_id, pending })
+    pub(crate) fn new(seat: &Arc<Seat>, transport: Transport, secrets: &Secrets) -> Arc<Self> {
+        let (terms, tool_notices, listening, listings, closed, pending, last_id) = Default::default();
+        let (seat, secrets, questions) =
+            (seat.clone(), secrets.clone(), Arc::new(Semaphore::new(QUESTIONS_IN_FLIGHT)));
+        Arc::new(Self {
+            seat,
+            transport,
+            secrets,
+            terms,
+            tool_notices,
+            listening,
+            listings,
+            closed,
+            pending,
+            questions,
+            last_id,
+        })
+    }
+
+    pub(crate) fn is_stateless(&self) -> bool {
+        self.terms.get().is_some_and(|(revision, _)| *revision == Revision::STATELESS)
+    }
+
+    /// What the server declared under `name`, if it did.
+    pub(crate) fn capability(&self, name: &str) -> Option<Object> {
+        self.terms.get()?.1.get(name)?.to_object().ok()
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.pending.lock().values().any(|pending| pending.back.is_some())
     }
 
     /// Dropping the future tells the server to stop.
@@ -53,28 +112,38 @@ impl Link {
         self: &Arc<Self>,
         method: &str,
         mut params: Object,
-        updates: Option<&mpsc::Sender<Update>>,
+        errand: Option<Errand<'_>>,
     ) -> Result<Reply, Undelivered> {
         // Callers share this link, so their ids and progress tokens give way to ours.
         let number = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         let id = Json::of(&number);
-        let progress = replace_progress_token(&mut params, &id).and(updates).cloned();
-        let reply = self.expect_reply(number, progress)?;
-        let _abandonment = Abandonment { link: self, number, may_cancel: method != "initialize" };
+        replace_progress_token(&mut params, &id);
+        let is_stateless = self.is_stateless() || method == "server/discover";
+        let headers =
+            if is_stateless { self.introduce(method, &mut params, errand) } else { HeaderMap::new() };
+        let back = errand.map(|errand| errand.back);
+        let reply = self.expect_reply(number, back.cloned())?;
+        let hanging_up_cancels = is_stateless && matches!(self.transport, Transport::Http(_));
+        let _abandonment =
+            Abandonment { link: self, number, tells: self.terms.get().is_some() && !hanging_up_cancels };
 
         let request = Wire::request(&id, method, &params);
         let reply =
             async { reply.await.unwrap_or_else(|_| Err(self.why_closed())).map_err(Undelivered::Unanswered) };
         let reply = match &self.transport {
-            Transport::Pipe(input) => {
-                input.send(request.to_line()).await.map_err(|_| Undelivered::LinkLost(self.why_closed()))?;
+            Transport::Stdio(output) | Transport::WebSocket(output) => {
+                output.send(request.to_line()).await.map_err(|_| Undelivered::LinkLost(self.why_closed()))?;
                 reply.await
             }
-            Transport::Http(peer) => tokio::select! {
-                biased;
-                exchanged = service::exchange(self, peer, request, &id, method == "initialize") => exchanged,
-                reply = reply => reply,
-            },
+            Transport::Http(peer) | Transport::Sse(peer) => {
+                let exchange = service::Exchange { link: self, peer, id: &id, back };
+                tokio::select! {
+                    biased;
+                    Some(exchanged) = exchange.run(method, request, headers) => exchanged,
+                    reply = reply => reply,
+                }
+            }
+            Transport::Borrowed(loan) => Box::pin(loan.request(method, &params, back)).await,
         };
         if !matches!(reply, Err(Undelivered::Unanswered(_))) {
             self.pending.lock().remove(&number);
@@ -82,14 +151,25 @@ impl Link {
         self.without_secrets(reply?)
     }
 
-    pub(crate) fn requests_in_flight(&self) -> usize {
-        self.pending.lock().len()
+    /// Says who is asking, in the stateless revision's way, and returns the headers that go with that.
+    fn introduce(&self, method: &str, params: &mut Object, errand: Option<Errand<'_>>) -> HeaderMap {
+        let client = errand.map(|errand| errand.back.client());
+        let capabilities = client.map(|client| client.capabilities).unwrap_or_default();
+        let capabilities =
+            Capabilities { roots: capabilities.roots || self.seat.root.is_some(), ..capabilities };
+        stateless::introduce(params, &capabilities, client.and_then(|client| client.log_level.as_deref()));
+        mirror::headers(
+            Revision::STATELESS.as_str(),
+            method,
+            params,
+            errand.map_or(&[], |errand| errand.marks),
+        )
     }
 
     fn expect_reply(
         &self,
         number: u64,
-        progress: Option<mpsc::Sender<Update>>,
+        back: Option<Backchannel>,
     ) -> Result<oneshot::Receiver<Result<Reply, Fault>>, Undelivered> {
         let mut pending = self.pending.lock();
         if let Some(fault) = self.closed.get() {
@@ -101,7 +181,7 @@ impl Link {
             ));
         }
         let (reply, receiver) = oneshot::channel();
-        pending.insert(number, Pending { reply, progress });
+        pending.insert(number, Pending { reply, back });
         Ok(receiver)
     }
 
@@ -115,42 +195,21 @@ impl Link {
 
     /// Sends a message that expects no reply.
     pub(crate) async fn tell(&self, message: Wire) -> Result<(), Fault> {
-        match &self.transport {
-            Transport::Pipe(input) => input.send(message.to_line()).await.map_err(|_| self.why_closed()),
-            Transport::Http(peer) => {
-                peer.post(message).await.map(|reply| reply.release()).map_err(service::fault)
+        let sent = async {
+            match &self.transport {
+                Transport::Stdio(output) | Transport::WebSocket(output) => {
+                    output.send(message.to_line()).await.map_err(|_| self.why_closed())
+                }
+                Transport::Http(peer) | Transport::Sse(peer) => peer
+                    .post(message, HeaderMap::new())
+                    .await
+                    .map(|reply| reply.release())
+                    .map_err(service::fault),
+                Transport::Borrowed(_) => Ok(()),
             }
-        }
-    }
-
-    fn tell_later(self: &Arc<Self>, message: Wire) {
-        let link = self.clone();
-        tokio::spawn(async move { tokio::time::timeout(TIME_TO_TELL, link.tell(message)).await });
-    }
-
-    pub(crate) async fn receive(&self, message: Message) {
-        match message {
-            Message::Response { id, reply } => self.settle(&id, Ok(reply)),
-            Message::Notification { method, params } => match &*method {
-                "notifications/progress" => self.pass_on_progress(&params).unwrap_or(()),
-                "notifications/tools/list_changed" => self.tool_notices.send_modify(|count| *count += 1),
-                _ => {}
-            },
-            Message::Request { id, method, .. } => {
-                let reply = match &*method {
-                    "ping" => Ok(Json::EMPTY_OBJECT),
-                    other => Err(RpcError::method_not_found(other).into()),
-                };
-                let _ = tokio::time::timeout(TIME_TO_TELL, self.tell(Wire::response(&id, reply))).await;
-            }
-        }
-    }
-
-    /// Progress that the caller is too slow for is dropped: the next report supersedes it.
-    fn pass_on_progress(&self, params: &Object) -> Option<()> {
-        let updates = self.pending.lock().get(&params.read("progressToken")?)?.progress.clone()?;
-        let params = self.secrets.hide_in(params.to_json()).ok()?.to_object().ok()?;
-        updates.try_send(Update::Progress(params)).ok()
+        };
+        let too_slow = |_| FaultKind::Timeout.because("it does not take messages");
+        tokio::time::timeout(TIME_TO_TELL, sent).await.map_err(too_slow)?
     }
 
     pub(crate) fn settle(&self, id: &Json, reply: Result<Reply, Fault>) {
@@ -159,11 +218,11 @@ impl Link {
         }
     }
 
-    /// Takes no more requests. Over HTTP, those under way have their own connections and may yet be answered.
+    /// Takes no more requests. Those that have a connection of their own may yet be answered.
     pub(crate) fn close(&self, fault: Fault) {
         let mut pending = self.pending.lock();
         let _already_closed = self.closed.set(fault);
-        if matches!(self.transport, Transport::Pipe(_)) {
+        if !matches!(self.transport, Transport::Http(_)) {
             pending.clear();
         }
     }
@@ -176,26 +235,29 @@ impl Link {
     }
 }
 
-fn replace_progress_token(params: &mut Object, token: &Json) -> Option<()> {
-    let meta = params.get("_meta")?.to_object().ok()?;
-    meta.get("progressToken")?;
-    params.set("_meta", meta.with("progressToken", token.clone()).to_json());
-    Some(())
+fn replace_progress_token(params: &mut Object, token: &Json) {
+    let meta = params.object("_meta");
+    if meta.get("progressToken").is_some() {
+        params.set("_meta", meta.with("progressToken", token.clone()).to_json());
+    }
 }
 
 /// Cancels a request that is dropped while it is still pending.
 struct Abandonment<'a> {
     link: &'a Arc<Link>,
     number: u64,
-    may_cancel: bool,
+    tells: bool,
 }
 
 impl Drop for Abandonment<'_> {
     fn drop(&mut self) {
         let was_pending = self.link.pending.lock().remove(&self.number).is_some();
-        if was_pending && self.may_cancel {
-            let params = Object::default().with("requestId", Json::of(&self.number));
-            self.link.tell_later(Wire::notification("notifications/cancelled", &params));
+        if was_pending && self.tells {
+            let (link, params) =
+                (self.link.clone(), Object::default().with("requestId", Json::of(&self.number)));
+            tokio::spawn(
+                async move { link.tell(Wire::notification("notifications/cancelled", &params)).await },
+            );
         }
     }
 }

@@ -3,29 +3,27 @@
 #[cfg_attr(unix, path = "program/unix.rs")]
 #[cfg_attr(windows, path = "program/windows.rs")]
 mod family;
+pub(crate) mod search;
 
 use std::ffi::OsString;
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufWriter};
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
-use venia_mcp::limits::{CONNECTOR_MESSAGE, MIB};
-use venia_mcp::{Json, Line, Lines, Message};
+use venia_mcp::Lines;
+use venia_mcp::limits::CONNECTOR_MESSAGE;
 use venia_store::Program;
 
-use self::family::Family;
-use crate::link::{Link, Transport};
+pub(crate) use self::family::Family;
+use crate::link::{Link, QUEUED_MESSAGES, Seat, Transport};
 use crate::secrets::Secrets;
 use crate::{Fault, FaultKind};
-
-const QUEUED_MESSAGES: usize = 64;
 
 /// How much of stderr is kept to explain a failure.
 const LAST_WORDS: usize = 2000;
@@ -34,32 +32,28 @@ const LAST_WORDS: usize = 2000;
 const GRACE: Duration = Duration::from_millis(500);
 
 /// Starts the program. It runs until its link closes, and the task ends once none of its processes is left.
-pub(crate) fn start(program: &Program, secrets: Secrets) -> Result<(Arc<Link>, JoinHandle<()>), Fault> {
-    let cannot_start =
-        |error| FaultKind::NotFound.because(format!("{} could not be started: {error}", program.command));
-    let (family, pipes) = Family::spawn(command(program)?).map_err(cannot_start)?;
-    let (input, queue) = mpsc::channel(QUEUED_MESSAGES);
-    let link = Link::new(Transport::Pipe(input), secrets);
-    Ok((link.clone(), tokio::spawn(attend(family, pipes, queue, link))))
-}
-
-fn command(program: &Program) -> Result<Command, Fault> {
+pub(crate) async fn start(
+    seat: &Arc<Seat>,
+    program: &Program,
+    secrets: &Secrets,
+) -> Result<(Arc<Link>, JoinHandle<()>), Fault> {
     let Program { command: name, args, env, folder } = program;
-    if !folder.is_dir() {
-        return Err(FaultKind::NotFound.because(format!("its folder {} is not there", folder.display())));
+    let here = seat.root.as_ref().unwrap_or(folder);
+    if !here.is_dir() {
+        return Err(FaultKind::NotFound.because(format!("its folder {} is not there", here.display())));
     }
-    let search_path =
-        env.get("PATH").map(OsString::from).or_else(|| std::env::var_os("PATH")).unwrap_or_default();
-    let found = which::which_in(name, Some(&search_path), folder).map_err(|_| {
-        let place = if name.contains(std::path::is_separator) { folder.as_os_str() } else { &search_path };
-        FaultKind::NotFound
-            .because(format!("the program {name} was not found; Venia looked in {}", place.display()))
-    })?;
-    let inherited = std::env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"VENIA_"));
-    let mut command = Command::new(found);
-    command.args(args).current_dir(folder).env_clear().envs(inherited).envs(env);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    Ok(command)
+    let found = search::find(name, env.get("PATH"), folder).await?;
+    // A script named from the folder where it was added is still that script in a project.
+    let anchored = |arg: &String| {
+        Some(folder.join(arg)).filter(|it| here != folder && it.is_file()).map_or(arg.into(), OsString::from)
+    };
+    let mut command = found.command(here);
+    command.args(args.iter().map(anchored)).envs(env);
+    let cannot_start = |error| FaultKind::NotFound.because(format!("{name} could not be started: {error}"));
+    let (family, pipes) = Family::spawn(command).map_err(cannot_start)?;
+    let (input, queue) = mpsc::channel(QUEUED_MESSAGES);
+    let link = Link::new(seat, Transport::Stdio(input), secrets);
+    Ok((link.clone(), tokio::spawn(attend(family, pipes, queue, link))))
 }
 
 type Pipes = (ChildStdin, ChildStdout, ChildStderr);
@@ -115,21 +109,7 @@ async fn write_input(mut queue: mpsc::Receiver<Bytes>, stdin: ChildStdin) -> std
 async fn read_output(mut stdout: ChildStdout, link: Arc<Link>) {
     let mut lines = Lines::new(CONNECTOR_MESSAGE);
     while stdout.read_buf(lines.buffer()).await.is_ok_and(|read| read > 0) {
-        while let Some(line) = lines.next_line() {
-            match line {
-                // What is not a message is a banner or a log line.
-                Line::Whole(line) => {
-                    for message in Message::parse(line).unwrap_or_default() {
-                        link.receive(message).await;
-                    }
-                }
-                Line::TooLong { id } => {
-                    let fault =
-                        format!("its reply is too large: the limit is {} MiB", CONNECTOR_MESSAGE / MIB);
-                    link.settle(&id.unwrap_or(Json::NULL), Err(FaultKind::Protocol.because(fault)));
-                }
-            }
-        }
+        std::iter::from_fn(|| lines.next_line()).for_each(|line| link.receive_line(line));
     }
 }
 

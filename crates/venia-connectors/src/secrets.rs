@@ -1,8 +1,13 @@
 //! Finds the keys in a connector's settings, and keeps them out of all that is shown.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use url::Url;
 use venia_mcp::{Json, Malformed};
 use venia_store::Endpoint;
+
+use crate::SignIn;
 
 const HIDDEN: &str = "[hidden]";
 
@@ -28,42 +33,71 @@ const SECRET_ENDINGS: [&str; 6] = ["key", "passphrase", "passwd", "password", "s
 const HARMLESS_ENDINGS: [&str; 10] =
     ["dir", "file", "header", "host", "id", "mode", "path", "type", "uri", "url"];
 
-pub(crate) struct Secrets(Vec<String>);
+#[derive(Clone, Default)]
+pub(crate) struct Secrets {
+    /// What to look for and what to put in its place, longest first.
+    masks: Vec<(String, String)>,
+    /// Its tokens change as they are renewed.
+    sign_in: Option<Arc<SignIn>>,
+}
 
 impl Secrets {
-    pub(crate) fn of(endpoint: &Endpoint) -> Self {
-        let mut keys = keys_in(endpoint);
-        keys.retain(|key| key.len() >= SHORTEST_KEY);
+    /// For what the server says, where hiding an ordinary word would damage the person's data.
+    pub(crate) fn of(endpoint: &Endpoint, sign_in: Option<Arc<SignIn>>) -> Self {
+        let masks = keys_in(endpoint).into_iter().flat_map(|key| match looks_like_a_key(&key) {
+            true => vec![(key, HIDDEN.into())],
+            false => vec![(format!(":{key}@"), format!(":{HIDDEN}@"))],
+        });
         // Inside a message, a key has the spelling of a JSON string.
-        let escaped: Vec<String> =
-            keys.iter().map(|key| Json::of(key).as_str().trim_matches('"').to_owned()).collect();
-        Self::longest_first([escaped, keys].concat())
+        let escaped = |key: &str| {
+            let quoted = Json::of(key).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        };
+        Self {
+            sign_in,
+            ..Self::longest_first(
+                masks.flat_map(|(key, mask)| [(escaped(&key), mask.clone()), (key, mask)]).collect(),
+            )
+        }
     }
 
-    fn longest_first(mut keys: Vec<String>) -> Self {
-        keys.retain(|key| !key.is_empty());
-        keys.sort_by(|one, other| (other.len(), other).cmp(&(one.len(), one)));
-        keys.dedup();
-        Self(keys)
+    fn longest_first(mut masks: Vec<(String, String)>) -> Self {
+        masks.sort_by(|one, other| (other.0.len(), &other.0).cmp(&(one.0.len(), &one.0)));
+        masks.dedup();
+        Self { masks, sign_in: None }
+    }
+
+    fn tokens(&self) -> impl Iterator<Item = Arc<str>> {
+        self.sign_in.iter().flat_map(|it| it.account.secrets()).filter(|token| token.len() >= SHORTEST_KEY)
     }
 
     pub(crate) fn hide(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, key| text.replace(key, HIDDEN))
+        let text = self.tokens().fold(text.to_owned(), |text, token| text.replace(&*token, HIDDEN));
+        self.masks.iter().fold(text, |text, (key, mask)| text.replace(key, mask))
     }
 
     /// Fails only if a key stood outside a string, where nothing valid can take its place.
     pub(crate) fn hide_in(&self, json: Json) -> Result<Json, Malformed> {
-        match self.0.iter().any(|key| json.as_str().contains(key)) {
-            true => Json::parse(self.hide(json.as_str())),
+        let text = json.as_str();
+        match self.masks.iter().any(|(key, _)| text.contains(key))
+            || self.tokens().any(|token| text.contains(&*token))
+        {
+            true => Json::parse(self.hide(text)),
             false => Ok(json),
         }
     }
 }
 
+fn looks_like_a_key(value: &str) -> bool {
+    value.len() >= SHORTEST_KEY && (value.len() >= 16 || !value.chars().all(char::is_alphabetic))
+}
+
 /// The address or the command line, without its keys.
 pub fn shown_address(endpoint: &Endpoint) -> String {
-    let secrets = Secrets::longest_first(keys_in(endpoint));
+    let secrets =
+        Secrets::longest_first(keys_in(endpoint).into_iter().map(|key| (key, HIDDEN.into())).collect());
     match endpoint {
+        Endpoint::Borrowed(borrowed) => borrowed.host.to_string(),
         Endpoint::Service(service) => secrets.hide(&service.url),
         Endpoint::Program(program) => {
             let quoted = |word: String| {
@@ -75,33 +109,61 @@ pub fn shown_address(endpoint: &Endpoint) -> String {
     }
 }
 
-fn keys_in(endpoint: &Endpoint) -> Vec<String> {
+/// The names of its headers or variables.
+pub fn key_names(endpoint: &Endpoint) -> Vec<String> {
     match endpoint {
+        Endpoint::Service(service) => service.headers.keys().cloned().collect(),
+        Endpoint::Program(program) => program.env.keys().cloned().collect(),
+        Endpoint::Borrowed(_) => Vec::new(),
+    }
+}
+
+fn keys_in(endpoint: &Endpoint) -> Vec<String> {
+    let mut keys: Vec<String> = match endpoint {
         Endpoint::Service(service) => {
             let headers = service.headers.iter().flat_map(|(name, value)| keys_named(name, value));
-            headers.chain(keys_in_url(&service.url)).collect()
+            headers.chain(keys_in_url(&service.url)).chain(service.client_secret.clone()).collect()
         }
         Endpoint::Program(program) => {
             let variables = program.env.iter().map(|(name, value)| (&**name, &**value));
-            let flags =
-                program.args.windows(2).filter(|pair| pair[0].starts_with('-') && !pair[1].starts_with('-'));
-            let flags = flags.map(|pair| (&*pair[0], &*pair[1]));
-            // `--key=value`, `KEY=value` and `Authorization: value`.
-            let joined = program.args.iter().filter_map(|arg| arg.split_once(['=', ':']));
-            let named =
-                variables.chain(flags).chain(joined).flat_map(|(name, value)| keys_named(name, value));
-            named.chain(program.args.iter().flat_map(|arg| keys_in_url(arg))).collect()
+            let takes_value = |pair: &&[String]| {
+                pair[0].starts_with('-') && !pair[0].contains('=') && !pair[1].starts_with('-')
+            };
+            let flags = program.args.windows(2).filter(takes_value).map(|pair| (&*pair[0], &*pair[1]));
+            let named = variables.chain(flags).flat_map(|(name, value)| keys_named(name, value));
+            named.chain(program.args.iter().flat_map(|arg| keys_inside(arg))).collect()
         }
-    }
+        Endpoint::Borrowed(_) => Vec::new(),
+    };
+    // A path says where something is, and a variable's name is not its value.
+    keys.retain(|key| {
+        !key.is_empty()
+            && !key.contains("${")
+            && !Path::new(key).try_exists().is_ok_and(|it| it && key.contains('/'))
+    });
+    keys
 }
 
 fn keys_named(name: &str, value: &str) -> Vec<String> {
     let value = value.trim();
     if !is_secret_name(name) {
-        return keys_in_url(value);
+        return keys_inside(value);
     }
     // A server may echo "Bearer abc" without its scheme.
     [Some(value), value.split_once(' ').map(|(_, key)| key)].into_iter().flatten().map(String::from).collect()
+}
+
+/// Keys within one value: in an address, in JSON, or in pairs such as `--env=KEY=value` and `a=1;Password=2`.
+fn keys_inside(text: &str) -> Vec<String> {
+    let pairs = text.match_indices(['=', ':']).filter_map(|(at, _)| {
+        let before = text[..at].trim_end_matches(['"', '\'', ' ']);
+        let name = before.rsplit(|it: char| !it.is_alphanumeric() && !"-_".contains(it)).next()?;
+        let value =
+            text[at + 1..].trim_start_matches(['"', '\'', ' ']).split(['"', '\'', ';', '&']).next()?;
+        is_secret_name(name).then(|| keys_named(name, value))
+    });
+    let addresses = text.split(['=', '"', ' ']).chain([text]).flat_map(keys_in_url);
+    pairs.flatten().chain(addresses).collect()
 }
 
 fn is_secret_name(name: &str) -> bool {
@@ -109,7 +171,9 @@ fn is_secret_name(name: &str) -> bool {
     let words: Vec<&str> = name.split(|character: char| !character.is_alphanumeric()).collect();
     let is_secret =
         |word: &&str| SECRET_WORDS.contains(word) || SECRET_ENDINGS.iter().any(|end| word.ends_with(end));
-    words.iter().any(is_secret) && !words.last().is_some_and(|last| HARMLESS_ENDINGS.contains(last))
+    words.iter().any(is_secret)
+        && !words.contains(&"no")
+        && !words.last().is_some_and(|last| HARMLESS_ENDINGS.contains(last))
 }
 
 fn keys_in_url(text: &str) -> Vec<String> {
@@ -148,9 +212,30 @@ mod tests {
 
     #[test]
     fn an_echoed_key_is_hidden_and_other_settings_are_not() {
-        let secrets =
-            Secrets::of(&program("server", &[("MAIL_TOKEN", "ab\"cd-12345"), ("NODE_ENV", "production")]));
+        let secrets = Secrets::of(
+            &program("server", &[("MAIL_TOKEN", "ab\"cd-12345"), ("NODE_ENV", "production")]),
+            None,
+        );
         let echo = secrets.hide_in(Json::of(&["production", "token ab\"cd-12345"])).unwrap();
         assert_eq!(echo.as_str(), r#"["production","token [hidden]"]"#);
+    }
+
+    #[test]
+    fn keys_are_found_inside_other_values() {
+        let line = r#"server '--header=Authorization: Bearer k1' --env=API_KEY=k2 '{"apiKey": "k3"}' 'Host=db;Password=k4'"#;
+        assert_eq!(
+            shown_address(&program(line, &[])),
+            r#"server "--header=Authorization: [hidden]" --env=API_KEY=[hidden] "{"apiKey": "[hidden]"}" Host=db;Password=[hidden]"#
+        );
+    }
+
+    #[test]
+    fn a_password_that_is_an_ordinary_word_is_hidden_only_as_a_password() {
+        let secrets =
+            Secrets::of(&program("server --no-auth site-2024 postgres://me:postgres@db/shop", &[]), None);
+        assert_eq!(
+            secrets.hide("postgres:16 in site-2024 at me:postgres@db"),
+            "postgres:16 in site-2024 at me:[hidden]@db"
+        );
     }
 }

@@ -7,14 +7,11 @@ use std::time::Duration;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
-use venia_gate::{Connector, Registry};
-use venia_store::{Endpoint, Id};
+use venia_gate::Notice;
 
-use crate::connection::Connection;
-use crate::handshake::{self, Abilities};
+use crate::connection::{Connection, Plan};
 use crate::link::Link;
-use crate::secrets::Secrets;
-use crate::{Fault, FaultKind};
+use crate::{Fault, FaultKind, handshake};
 
 /// Long enough for a package manager to download the program first.
 const TIME_TO_START: Duration = Duration::from_secs(120);
@@ -47,10 +44,8 @@ struct Status {
 }
 
 pub(crate) struct Supervisor {
-    connector: Id,
-    pub(crate) endpoint: Option<Endpoint>,
+    pub(crate) plan: Plan,
     pub(crate) stop: CancellationToken,
-    registry: Arc<Registry>,
     status: watch::Sender<Status>,
     /// Each change asks for a fresh connection.
     restarts: watch::Sender<()>,
@@ -59,10 +54,10 @@ pub(crate) struct Supervisor {
 }
 
 impl Supervisor {
-    pub(crate) fn new(connector: &Connector, registry: Arc<Registry>, stop: CancellationToken) -> Arc<Self> {
+    pub(crate) fn new(plan: Plan, stop: CancellationToken) -> Arc<Self> {
         let status = watch::Sender::new(Status { attempt: 0, phase: Phase::Starting });
-        let (endpoint, (restarts, wanted)) = (connector.endpoint.clone(), Default::default());
-        Arc::new(Self { connector: connector.record.id, endpoint, stop, registry, status, restarts, wanted })
+        let (restarts, wanted) = Default::default();
+        Arc::new(Self { plan, stop, status, restarts, wanted })
     }
 
     pub(crate) fn phase(&self) -> Phase {
@@ -91,10 +86,12 @@ impl Supervisor {
         }
     }
 
-    pub(crate) async fn reconnect(&self) -> Result<(), Fault> {
+    /// Begins anew at once. The future tells how that turns out.
+    pub(crate) fn reconnect(&self) -> impl Future<Output = Result<(), Fault>> {
         let attempt = self.status.borrow().attempt;
         self.restarts.send_replace(());
-        self.settled(attempt + 1, 0).await
+        self.status.send_modify(|status| status.phase = Phase::Starting);
+        self.settled(attempt + 1, 0)
     }
 
     /// How `attempt`, or a later one, turns out.
@@ -118,19 +115,17 @@ impl Supervisor {
         let mut retry = Duration::ZERO;
         while !self.stop.is_cancelled() {
             let began = Instant::now();
-            let mut connection = None;
+            let mut connection = Connection::default();
             let fault = tokio::select! {
                 Err(fault) = self.serve(&mut connection) => Some(fault),
                 _ = restarts.changed() => None,
                 () = self.stop.cancelled() => None,
             };
             match &fault {
-                Some(fault) => self.enter(Phase::Failed(self.without_secrets(fault))),
+                Some(fault) => self.enter(Phase::Failed(connection.without_secrets(fault))),
                 None => self.begin_attempt(),
             }
-            if let Some(connection) = connection {
-                connection.close().await;
-            }
+            connection.close().await;
             if fault.is_some() {
                 // Counted from the start of the attempt, so a connection that lasted is renewed at once.
                 retry = if began.elapsed() > LONGEST_RETRY { Duration::ZERO } else { 2 * retry };
@@ -147,18 +142,13 @@ impl Supervisor {
     }
 
     /// Connects, and keeps the catalog fresh until something fails.
-    async fn serve(&self, connection: &mut Option<Connection>) -> Result<Infallible, Fault> {
-        let connection = connection.insert(Connection::open(self.endpoint.as_ref())?);
-        let link = connection.link.clone();
+    async fn serve(&self, connection: &mut Connection) -> Result<Infallible, Fault> {
+        let opened = timeout(TIME_TO_START, connection.open(&self.plan)).await;
+        let link = opened.map_err(|_| too_slow("its greeting", TIME_TO_START))??;
         let mut notices = link.tool_notices.subscribe();
-        let abilities = match within(TIME_TO_START, "initialize", &link, handshake::greet(&link)).await {
-            Ok(abilities) => abilities,
-            Err(fault) => return Err(connection.explain(fault).await),
-        };
-        connection.listen().await;
         loop {
             let heard = *notices.borrow_and_update();
-            self.report_tools(&link, &abilities).await?;
+            self.report_tools(&link).await?;
             self.enter(Phase::Ready { link: link.clone(), notices: heard });
             tokio::select! {
                 fault = link.closed.wait() => return Err(fault.clone()),
@@ -168,47 +158,40 @@ impl Supervisor {
         }
     }
 
-    async fn report_tools(&self, link: &Arc<Link>, abilities: &Abilities) -> Result<(), Fault> {
-        let tools = within(TIME_TO_LIST, "tools/list", link, handshake::list_tools(link, abilities)).await?;
-        let reported = self.registry.report_tools(self.connector, &tools).await;
+    /// A server that is busy with a long call gets more time: giving up on it would end that call.
+    async fn report_tools(&self, link: &Arc<Link>) -> Result<(), Fault> {
+        let mut listing = std::pin::pin!(handshake::list_tools(link));
+        let tools = loop {
+            match timeout(TIME_TO_LIST, &mut listing).await {
+                Ok(tools) => break tools?,
+                Err(_) if link.is_busy() => {}
+                Err(_) => return Err(too_slow("tools/list", TIME_TO_LIST)),
+            }
+        };
+        let reported = link.seat.registry.report_tools(link.seat.instance, &tools).await;
         reported.map_err(|error| FaultKind::Storage.because(format!("its tools could not be saved: {error}")))
-    }
-
-    fn without_secrets(&self, fault: &Fault) -> Fault {
-        let hide = |endpoint| fault.code.because(Secrets::of(endpoint).hide(&fault.detail));
-        self.endpoint.as_ref().map_or_else(|| fault.clone(), hide)
     }
 
     fn begin_attempt(&self) {
         self.status
             .send_modify(|status| *status = Status { attempt: status.attempt + 1, phase: Phase::Starting });
-        self.registry.announce();
+        self.plan.seat.registry.announce();
     }
 
     fn enter(&self, phase: Phase) {
         let is_news = std::mem::discriminant(&phase) != std::mem::discriminant(&self.phase());
+        if is_news && let Phase::Ready { link, .. } = &phase {
+            let offered = [("prompts", Notice::Prompts), ("resources", Notice::Resources)].into_iter();
+            let offered = offered.filter(|(list, _)| link.capability(list).is_some());
+            offered.for_each(|(_, notice)| link.seat.registry.notify(link.seat.instance, notice));
+        }
         self.status.send_modify(|status| status.phase = phase);
         if is_news {
-            self.registry.announce();
+            self.plan.seat.registry.announce();
         }
     }
 }
 
-/// A server that is busy with a long call gets more time: giving up on it would end that call.
-async fn within<T>(
-    limit: Duration,
-    method: &str,
-    link: &Link,
-    step: impl Future<Output = Result<T, Fault>>,
-) -> Result<T, Fault> {
-    let mut step = std::pin::pin!(step);
-    loop {
-        match timeout(limit, &mut step).await {
-            Ok(result) => return result,
-            Err(_) if link.requests_in_flight() > 1 => {}
-            Err(_) => {
-                return Err(FaultKind::Timeout.because(format!("it did not answer {method} in {limit:?}")));
-            }
-        }
-    }
+fn too_slow(what: &str, limit: Duration) -> Fault {
+    FaultKind::Timeout.because(format!("it did not answer {what} in {} s", limit.as_secs()))
 }

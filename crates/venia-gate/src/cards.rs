@@ -5,11 +5,12 @@ mod offers;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout_at};
 use utoipa::ToSchema;
 use venia_mcp::limits::MIB;
 use venia_store::{Card, CardState, Id, Outcome};
@@ -34,11 +35,13 @@ pub struct CardView {
     #[serde(flatten)]
     pub card: Card,
     pub offers: Vec<Offer>,
+    /// Its client could not wait. If it is allowed, the call runs when the agent repeats it.
+    pub pending: bool,
 }
 
 impl From<Card> for CardView {
     fn from(card: Card) -> Self {
-        Self { card, offers: Vec::new() }
+        Self { card, offers: Vec::new(), pending: false }
     }
 }
 
@@ -63,9 +66,10 @@ impl Cards {
         self.open.lock().get(&id).cloned()
     }
 
-    pub(crate) async fn open(self: &Arc<Self>, case: &Case) -> Result<Arc<Held>, Setback> {
+    pub(crate) async fn open(self: &Arc<Self>, case: &Case, caller: &Caller) -> Result<Arc<Held>, Setback> {
         let lifetime = self.registry.snapshot().await?.settings.card_seconds;
-        let held = Arc::new(Held::new(case, Duration::from_secs(lifetime.into()))?);
+        let held =
+            Arc::new(Held::new(case, caller.client.name.clone(), Duration::from_secs(lifetime.into()))?);
         let turn = held.turn.lock().await;
         self.admit(&held)?;
         let line = case.line_with_card(Some(&held.card), Outcome::Waiting);
@@ -94,7 +98,26 @@ impl Cards {
 
     /// The card of an earlier, equal call whose caller could not wait.
     pub(crate) fn pick_up(&self, case: &Case) -> Option<Arc<Held>> {
-        self.unpark(case.agent.record.id, |held| held.is_repeated_by(case))
+        let held = self.unpark(case.agent.record.id, |held| held.is_repeated_by(case))?;
+        self.set_parked(&held, false);
+        Some(held)
+    }
+
+    fn set_parked(&self, held: &Held, is_parked: bool) {
+        held.is_parked.store(is_parked, Ordering::SeqCst);
+        if !held.resolution.initialized() {
+            self.registry.announcer.card(held.view());
+        }
+    }
+
+    /// Lets go of parked cards. A yes that nobody came back for runs nothing.
+    pub(crate) fn discard_parked(&self, agent: Id, is_void: impl Fn(&Held) -> bool) {
+        while let Some(held) = self.unpark(agent, &is_void) {
+            if let Some(case) = held.resolution.get().and_then(|resolution| resolution.allowed.as_ref()) {
+                self.journal.note(case.line(Outcome::NotRun));
+                self.announce_outcome(case, Outcome::NotRun);
+            }
+        }
     }
 
     fn unpark(&self, agent: Id, is_wanted: impl Fn(&Held) -> bool) -> Option<Arc<Held>> {
@@ -105,13 +128,14 @@ impl Cards {
 
     /// Waits for the card's end, and returns the call as the owner allowed it.
     pub(crate) async fn wait(&self, held: Arc<Held>, caller: &Caller) -> Result<Case, Setback> {
-        let _ = caller.updates.try_send(Update::Waiting);
+        let _ = caller.updates.try_send(Update::Waiting(held.card.id));
         tokio::select! {
             biased;
             _ = held.resolution.wait() => {}
             () = caller.leaves() => self.end(&held, CardState::Cancelled).await,
             () = sleep_until(caller.patient_until.unwrap_or(held.deadline)), if caller.patient_until.is_some() => {
                 let reason = held.card.reason;
+                self.set_parked(&held, true);
                 self.parked.lock().entry(held.agent()).or_default().push(held);
                 return Err(Setback::Pending(reason));
             }
@@ -149,7 +173,7 @@ impl Cards {
     /// Only for the holder of the card's turn.
     pub(crate) fn resolve(&self, held: &Held, resolution: Resolution) {
         self.open.lock().remove(&held.card.id);
-        self.registry.announcer.card(resolution.card.clone().into());
+        self.registry.announcer.card(held.view_as(resolution.card.clone()));
         let _already_resolved = held.resolution.set(resolution);
     }
 
@@ -179,11 +203,10 @@ impl Cards {
         let (agent, id) = (held.agent(), held.card.id);
         let last_chance = held.deadline.max(Instant::now() + TIME_TO_PICK_UP);
         drop(held);
-        sleep_until(last_chance).await;
-        let forgotten = self.unpark(agent, |held| held.card.id == id);
-        if let Some(case) = forgotten.as_ref().and_then(|held| held.resolution.get()?.allowed.as_ref()) {
-            self.journal.note(case.line(Outcome::NotRun));
-            self.announce_outcome(case, Outcome::NotRun);
+        while let Ok(Ok(())) = timeout_at(last_chance, snapshots.changed()).await {
+            let snapshot = snapshots.borrow().clone();
+            self.discard_parked(agent, |held| held.card.id == id && held.is_overruled(&snapshot).is_some());
         }
+        self.discard_parked(agent, |held| held.card.id == id);
     }
 }

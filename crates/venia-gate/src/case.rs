@@ -1,12 +1,15 @@
 //! One call, with the facts gathered about it and the decision that follows from them.
 
+use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
-use venia_mcp::{Arguments, Object};
+use serde_json::Value;
+use venia_mcp::{Arguments, LookupKind, Object};
 use venia_policy::{Address, Decision, Effect, Facts, Reason, RuleKind, Test, Verdict, decide};
 use venia_store::{Asks, Card, Digest, Entry, Id, Line, Outcome, Rule, digest};
 
+use crate::paths::Paths;
 use crate::setback::Setback;
 use crate::{Agent, Connector, Instance, Permit, Request, Snapshot, Tool};
 
@@ -18,53 +21,67 @@ pub(crate) struct Approval {
     pub(crate) fingerprint: Digest,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    ToolCall,
+    /// `is_listed`: the connector itself offered this very resource, so its address was not made up.
+    Lookup {
+        kind: LookupKind,
+        is_listed: bool,
+    },
+    /// The connector wants the client's model to write something for it.
+    Sampling,
+}
+
+/// What is asked, and of whom.
+#[derive(Clone)]
+pub(crate) struct Matter {
+    pub(crate) kind: Kind,
+    pub(crate) agent: Arc<Agent>,
+    pub(crate) project: Option<Id>,
+    pub(crate) connector: Arc<Connector>,
+    pub(crate) tool: Arc<Tool>,
+    pub(crate) arguments: Arguments,
+    /// What the client sent beside the arguments.
+    pub(crate) extras: Object,
+}
+
 #[derive(Clone)]
 pub(crate) struct Case {
     /// The id of its line in the log.
     pub(crate) id: Id,
     pub(crate) request: Arc<Request>,
-    pub(crate) agent: Arc<Agent>,
-    pub(crate) connector: Arc<Connector>,
-    pub(crate) tool: Arc<Tool>,
-    pub(crate) arguments: Arguments,
+    pub(crate) matter: Matter,
     pub(crate) facts: Facts,
     pub(crate) decision: Decision,
     pub(crate) approval: Option<Box<Approval>>,
     /// An equal call was sent and never answered.
     pub(crate) may_be_done_already: bool,
+    paths: Paths,
     /// The generation of the snapshot that the facts came from.
     judged_at: Option<u64>,
 }
 
+impl Deref for Case {
+    type Target = Matter;
+
+    fn deref(&self) -> &Matter {
+        &self.matter
+    }
+}
+
 impl Case {
     /// A case starts out refused, until it is judged.
-    pub(crate) fn new(
-        request: Arc<Request>,
-        agent: Arc<Agent>,
-        (connector, tool): (Arc<Connector>, Arc<Tool>),
-        arguments: Arguments,
-    ) -> Self {
+    pub(crate) fn new(request: Arc<Request>, matter: Matter) -> Self {
         let facts = Facts { granted: false, ..Facts::default() };
-        let decision = decide(&facts);
-        let (id, approval, may_be_done_already, judged_at) = (Id::timed(), None, false, None);
-        Self {
-            id,
-            request,
-            agent,
-            connector,
-            tool,
-            arguments,
-            facts,
-            decision,
-            approval,
-            may_be_done_already,
-            judged_at,
-        }
+        let (approval, may_be_done_already, paths, judged_at) = Default::default();
+        let (id, decision) = (Id::timed(), decide(&facts));
+        Self { id, request, matter, facts, decision, approval, may_be_done_already, paths, judged_at }
     }
 
     /// Takes what the disk says of the arguments. [`Self::judge`] establishes every other fact.
-    pub(crate) fn set_names_venia(&mut self, names_venia: bool) {
-        self.facts.names_venia = names_venia;
+    pub(crate) fn set_paths(&mut self, paths: Paths) {
+        self.paths = paths;
         self.judged_at = None;
     }
 
@@ -74,17 +91,19 @@ impl Case {
             return;
         }
         self.judged_at = Some(snapshot.generation);
-        let granted =
-            self.find_again(snapshot).is_some() && self.connector.record.enabled && self.tool.record.enabled;
-        let call = self.tool.judge_call(self.arguments.value());
+        let granted = self.find_again(snapshot).is_some()
+            && self.connector.serves(self.project)
+            && self.tool.record.enabled;
+        let call = self.tool.judge_call(self.arguments_on_disk());
+        let has_address = call.has_address && !matches!(self.kind, Kind::Lookup { is_listed: true, .. });
         self.facts = Facts {
             granted,
-            names_venia: self.facts.names_venia,
+            names_venia: self.paths.name_venia,
             effect: call.effect,
             secret: call.secret,
             // An outside client's conversation is hidden from us: no address in it is known, and
             // it may have read anything.
-            address: if call.has_address { Address::Unknown } else { Address::None },
+            address: if has_address { Address::Unknown } else { Address::None },
             outside_text: true,
             ..Facts::default()
         };
@@ -93,10 +112,18 @@ impl Case {
     }
 
     fn find_again(&mut self, snapshot: &Snapshot) -> Option<()> {
-        self.agent = snapshot.agent(self.agent.record.id)?.clone();
-        self.connector = self.agent.connector(self.connector.record.id)?.clone();
-        self.tool = self.connector.tool(&self.tool.name)?.clone();
+        let matter = &mut self.matter;
+        matter.agent = snapshot.agent(matter.agent.record.id)?.clone();
+        matter.connector = matter.agent.connector(matter.connector.record.id)?.clone();
+        if matter.kind == Kind::ToolCall {
+            matter.tool = matter.connector.tool(&matter.tool.name)?.clone();
+        }
         Some(())
+    }
+
+    /// The arguments together with where their paths really lead. Only ever used to tighten.
+    fn arguments_on_disk(&self) -> &Value {
+        self.paths.widened_arguments.as_deref().unwrap_or(self.arguments.value())
     }
 
     fn strictest_rule(&self) -> Option<RuleKind> {
@@ -117,16 +144,17 @@ impl Case {
     fn matches(&self, rule: &Rule) -> bool {
         let arguments = self.arguments.value();
         if !rule.kind.loosens() {
-            return venia_policy::catches(&rule.conditions, arguments);
+            return venia_policy::catches(&rule.conditions, self.arguments_on_disk());
         }
         let covers_tool = rule.tool.is_some()
-            || self.facts.effect != Effect::Read
+            || (self.kind == Kind::ToolCall && self.facts.effect != Effect::Read)
             || rule.conditions.iter().any(|condition| condition.test == Test::Site);
         covers_tool
             && self.may_loosen()
             && self.tool.record.first_seen_at <= rule.created_at
             && rule.request.is_none_or(|request| request == self.request.id)
             && !rule.has_expired()
+            && !rule.conditions.iter().any(|condition| self.paths.slip_out_of(condition))
             && venia_policy::permits(&rule.conditions, arguments)
     }
 
@@ -156,22 +184,30 @@ impl Case {
     }
 
     pub(crate) fn instance(&self) -> Instance {
-        self.connector.instance()
+        self.connector.instance(self.project)
     }
 
-    /// The one place where a permit is made.
-    pub(crate) fn permit(&self, extras: Object) -> Result<Permit, Setback> {
+    /// Whether it may go ahead: allowed by the rules, or by the owner for this very tool.
+    pub(crate) fn cleared(&self) -> Result<(), Setback> {
         self.unless_refused()?;
-        let cleared = match &self.approval {
+        let is_cleared = match &self.approval {
             Some(approval) => approval.fingerprint == self.tool.record.fingerprint,
             None => self.decision.verdict == Verdict::Allow,
         };
-        if !cleared {
-            return Err(Setback::Overtaken);
-        }
-        let (tool, arguments) = (self.tool.name.clone(), self.arguments.exact().clone());
-        let time_limit = Duration::from_secs(self.connector.record.timeout_seconds.into());
-        Ok(Permit { instance: self.instance(), tool, time_limit, arguments, extras })
+        if is_cleared { Ok(()) } else { Err(Setback::Overtaken) }
+    }
+
+    /// The one place where a permit is made.
+    pub(crate) fn permit(&self) -> Result<Permit, Setback> {
+        self.cleared()?;
+        Ok(Permit {
+            instance: self.instance(),
+            lookup: if let Kind::Lookup { kind, .. } = self.kind { Some(kind) } else { None },
+            tool: self.tool.clone(),
+            time_limit: Duration::from_secs(self.connector.record.timeout_seconds.into()),
+            arguments: self.arguments.exact().clone(),
+            extras: self.extras.clone(),
+        })
     }
 
     pub(crate) fn line(&self, outcome: Outcome) -> Line {

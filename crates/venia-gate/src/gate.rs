@@ -1,15 +1,19 @@
 //! The story of a call: gather facts, decide, ask, record, execute.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use tokio::sync::watch;
-use venia_mcp::{Arguments, Object, Reply, ToolCall, ToolResult};
+use venia_mcp::{ClientRequest, Json, Reply, ToolCall, ToolResult};
 use venia_policy::{Effect, Secret, Verdict};
 use venia_store::{Id, Line, Outcome, digest};
 
-use crate::case::{Case, unknown_tool_line};
+use crate::case::{Case, Kind, Matter, unknown_tool_line};
+use crate::lookups::Shelves;
+use crate::paths::Paths;
+use crate::projects::reach_of;
 use crate::setback::Setback;
-use crate::{Agent, Caller, Core, Request, Snapshot, Toolset};
+use crate::setup::Reach;
+use crate::{Agent, Backchannel, Caller, Core, Request, Watch};
 
 /// The handle for those who ask for calls.
 ///
@@ -30,15 +34,25 @@ use crate::{Agent, Caller, Core, Request, Snapshot, Toolset};
 pub struct Gate(pub(crate) Arc<Core>);
 
 impl Gate {
-    pub async fn call(&self, call: ToolCall, caller: Caller) -> Reply {
-        let ToolCall { name, arguments, extras } = call;
-        let opened = self.0.open_case(&name, arguments, &caller).await;
-        match opened {
-            Ok(mut case) => {
-                let ended = self.0.conduct(&mut case, extras, &caller).await;
-                self.0.conclude(&case, ended)
+    pub async fn serve(&self, request: ClientRequest, caller: &Caller) -> Reply {
+        let core = &self.0;
+        let is_tool_call = matches!(request, ClientRequest::Call(_));
+        let is_list = matches!(request, ClientRequest::Tools | ClientRequest::List(_));
+        let (agent, reach) = match core.find_agent(caller, is_list).await {
+            Ok(found) => found,
+            Err(setback) => return setback.into_reply(is_tool_call),
+        };
+        let shelves = Shelves { core, agent: &agent, reach };
+        match request {
+            ClientRequest::Tools => Ok(agent.toolset.listing(reach, caller.client.is_stateless)),
+            ClientRequest::Call(call) => core.call_tool(call, agent, reach, caller).await,
+            // Boxed, or their size would be paid for in every tool call's future.
+            ClientRequest::List(listing) => Ok(Box::pin(shelves.list(listing)).await),
+            ClientRequest::Lookup(lookup) => Box::pin(shelves.look_up(lookup, caller)).await,
+            ClientRequest::Unsubscribe { uri } => {
+                caller.request.subscriptions.lock().retain(|_, shown| *shown != uri);
+                Ok(Json::EMPTY_OBJECT)
             }
-            Err(setback) => setback.into_reply(),
         }
     }
 
@@ -48,6 +62,15 @@ impl Gate {
 
     pub async fn agent_named(&self, name: &str) -> venia_store::Result<Option<Arc<Agent>>> {
         Ok(self.0.registry.snapshot().await?.agent_named(name).cloned())
+    }
+
+    pub async fn folder_of_project(&self, name: &str) -> venia_store::Result<Option<PathBuf>> {
+        let snapshot = self.0.registry.snapshot().await?;
+        Ok(snapshot
+            .projects
+            .iter()
+            .find(|project| project.name == name)
+            .map(|project| project.folder.clone()))
     }
 
     /// The request that a call with no session belongs to.
@@ -64,100 +87,97 @@ impl Gate {
         if ended.is_empty() { Ok(()) } else { change.apply(self.0.registry.store.remove_rules(&ended)).await }
     }
 
-    /// Follows an agent's tools from now on.
-    pub fn watch_tools(&self, agent: &Agent) -> ToolWatch {
-        ToolWatch { agent: agent.record.id, seen: agent.toolset.clone(), snapshots: self.0.registry.watch() }
+    /// What to tell an agent whose call waited on `card` before the server was restarted.
+    pub async fn last_word_on(&self, agent: &Agent, card: Id) -> venia_store::Result<Option<Json>> {
+        let card = self.0.registry.store.card(agent.record.ownership.owner, card).await?;
+        Ok(card.filter(|card| card.agent == agent.record.name).map(|card| {
+            let setback = match card.calls.iter().all(|call| call.outcome == Outcome::NotRun) {
+                true => Setback::CardEnded { state: card.state, reason: card.reason, words: card.note },
+                false => Setback::Unanswered("its result is no longer kept".into()),
+            };
+            ToolResult::error(&setback.to_string())
+        }))
     }
-}
 
-pub struct ToolWatch {
-    agent: Id,
-    seen: Arc<Toolset>,
-    snapshots: watch::Receiver<Arc<Snapshot>>,
-}
-
-impl ToolWatch {
-    /// Waits for the list of tools to change. `None` once the agent is gone.
-    pub async fn changed(&mut self) -> Option<()> {
-        loop {
-            let present = self.snapshots.borrow_and_update().agent(self.agent)?.toolset.clone();
-            let seen = std::mem::replace(&mut self.seen, present);
-            if !Arc::ptr_eq(&seen, &self.seen) && seen.listing() != self.seen.listing() {
-                return Some(());
-            }
-            self.snapshots.changed().await.ok()?;
-        }
+    /// Follows what `request` has to be told from now on.
+    pub fn watch(&self, request: Arc<Request>) -> Watch {
+        Watch::new(&self.0.registry, request)
     }
 }
 
 impl Core {
-    async fn conduct(&self, case: &mut Case, extras: Object, caller: &Caller) -> Result<Reply, Setback> {
-        self.examine(case, caller).await?;
-
-        let card = match self.cards.pick_up(case) {
-            None if case.decision.verdict == Verdict::Ask => Some(self.cards.open(case).await?),
-            pending => pending,
-        };
-        if let Some(card) = card {
-            *case = self.cards.wait(card, caller).await?;
-            self.examine(case, caller).await?;
-        }
-
-        match self.send(case, extras.clone(), caller).await {
-            Err(Setback::Reconnecting) => {
-                self.examine(case, caller).await?;
-                self.send(case, extras, caller).await
-            }
-            sent => sent,
-        }
-    }
-
-    async fn send(&self, case: &mut Case, extras: Object, caller: &Caller) -> Result<Reply, Setback> {
-        if !case.is_plain_read() {
-            self.record(case).await?;
-            // Nothing waits between this last look and the sending.
-            case.judge(&*self.registry.snapshot().await?);
-        }
-        if caller.has_left() {
-            return Err(Setback::Withdrawn);
-        }
-        let execution = self.executor.execute(case.permit(extras)?, &caller.updates);
-        Ok(caller.cancel.run_until_cancelled(execution).await.ok_or(Setback::Interrupted)??)
-    }
-
-    async fn open_case(&self, name: &str, arguments: Arguments, caller: &Caller) -> Result<Case, Setback> {
-        if self.journal.is_full() {
-            return Err(Setback::NotRecorded("the activity log cannot be written".into()));
-        }
-        let snapshot = self.registry.snapshot().await?;
-        let agent = snapshot.agent(caller.request.agent);
-        match agent.and_then(|agent| Some((agent, agent.toolset.find(name)?))) {
-            Some((agent, target)) => Ok(Case::new(caller.request.clone(), agent.clone(), target, arguments)),
-            None => {
-                let name = format!("{name:.128}");
-                if let Some(agent) = agent {
-                    self.journal.note(unknown_tool_line(&caller.request, agent, &name));
+    /// Takes a matter from its facts to its reply.
+    pub(crate) async fn conduct(
+        self: &Arc<Self>,
+        case: &mut Case,
+        caller: &Caller,
+    ) -> Result<Reply, Setback> {
+        self.obtain_leave(case, caller).await?;
+        let mut reconnections = 0..1;
+        loop {
+            self.last_look(case, caller).await?;
+            let execution =
+                self.executor.execute(case.permit()?, Backchannel::new(self.clone(), caller, case));
+            match caller
+                .cancel
+                .run_until_cancelled(execution)
+                .await
+                .ok_or(Setback::Interrupted)?
+                .map_err(Setback::from)
+            {
+                Err(Setback::Reconnecting) if reconnections.next().is_some() => {
+                    self.examine(case, caller).await?
                 }
-                Err(Setback::UnknownTool(name))
+                ended => return ended,
             }
         }
+    }
+
+    /// Judges the case, and asks the owner if that is the verdict.
+    pub(crate) async fn obtain_leave(&self, case: &mut Case, caller: &Caller) -> Result<(), Setback> {
+        self.examine(case, caller).await?;
+        let pending = self.cards.pick_up(case);
+        if pending.is_none() && case.decision.verdict == Verdict::Allow {
+            return Ok(());
+        }
+        // Boxed, or its size would be paid for by every read.
+        Box::pin(async {
+            let card = match pending {
+                Some(card) => card,
+                None => self.cards.open(case, caller).await?,
+            };
+            *case = self.cards.wait(card, caller).await?;
+            self.examine(case, caller).await
+        })
+        .await
     }
 
     /// Judges the case on the present facts, the connector's present tools among them.
     async fn examine(&self, case: &mut Case, caller: &Caller) -> Result<(), Setback> {
         self.judge(case).await?;
         case.unless_refused()?;
-        let ready = self.executor.ready(case.instance());
-        caller.cancel.run_until_cancelled(ready).await.ok_or(Setback::Withdrawn)??;
+        if case.kind != Kind::Sampling {
+            let ready = self.executor.ready(case.instance());
+            caller.cancel.run_until_cancelled(ready).await.ok_or(Setback::Withdrawn)??;
+        }
         case.judge(&*self.registry.snapshot().await?);
         case.unless_refused()
     }
 
     pub(crate) async fn judge(&self, case: &mut Case) -> venia_store::Result<()> {
         case.may_be_done_already = self.doubts.hang_over(case);
-        case.set_names_venia(self.itself.is_named(case.arguments.value(), &case.connector).await);
+        case.set_paths(Paths::of(case, &self.itself, &*self.registry.snapshot().await?).await);
         case.judge(&*self.registry.snapshot().await?);
         Ok(())
+    }
+
+    /// Records the call and judges it once more. Nothing may wait between this and the sending.
+    pub(crate) async fn last_look(&self, case: &mut Case, caller: &Caller) -> Result<(), Setback> {
+        if !case.is_plain_read() {
+            Box::pin(self.record(case)).await?;
+            case.judge(&*self.registry.snapshot().await?);
+        }
+        if caller.has_left() { Err(Setback::Withdrawn) } else { Ok(()) }
     }
 
     /// Puts on disk that the call is about to be sent. Found like that after a crash, its outcome is unknown.
@@ -172,7 +192,8 @@ impl Core {
         Ok(())
     }
 
-    fn conclude(&self, case: &Case, ended: Result<Reply, Setback>) -> Reply {
+    /// Logs how the case ended, and words that for its caller.
+    pub(crate) fn conclude(&self, case: &Case, ended: Result<Reply, Setback>) -> Reply {
         let (outcome, size) = match &ended {
             Ok(Ok(result)) if !ToolResult::is_error(result) => {
                 (Some(Outcome::Done), Some(result.as_str().len()))
@@ -190,11 +211,49 @@ impl Core {
             self.journal.note(Line { size, ..case.line(outcome) });
             self.cards.announce_outcome(case, outcome);
         }
-        let reply = ended.unwrap_or_else(Setback::into_reply);
-        match owners_words(case) {
+        let is_tool_call = case.kind == Kind::ToolCall;
+        let reply = ended.unwrap_or_else(|setback| setback.into_reply(is_tool_call));
+        match owners_words(case).filter(|_| is_tool_call) {
             Some(words) => reply.map(|result| ToolResult::with_text(&result, &words).unwrap_or(result)),
             None => reply,
         }
+    }
+
+    async fn find_agent(&self, caller: &Caller, is_for_list: bool) -> Result<(Arc<Agent>, Reach), Setback> {
+        if self.journal.is_full() {
+            return Err(Setback::NotRecorded("the activity log cannot be written".into()));
+        }
+        let snapshot = self.registry.snapshot().await?;
+        let removed = Setback::Refused(venia_policy::Reason::NotGranted);
+        let agent = snapshot.agent(caller.request.agent).ok_or(removed)?.clone();
+        Ok((agent, reach_of(caller, &snapshot, is_for_list).await?))
+    }
+
+    async fn call_tool(
+        self: &Arc<Self>,
+        call: ToolCall,
+        agent: Arc<Agent>,
+        reach: Reach,
+        caller: &Caller,
+    ) -> Reply {
+        let ToolCall { name, arguments, extras } = call;
+        let Some((connector, tool)) = agent.toolset.find(&name) else {
+            let name = format!("{name:.128}");
+            self.journal.note(unknown_tool_line(&caller.request, &agent, &name));
+            return Setback::UnknownTool(name).into_reply(true);
+        };
+        let matter = Matter {
+            kind: Kind::ToolCall,
+            agent,
+            project: reach.project(),
+            connector,
+            tool,
+            arguments,
+            extras,
+        };
+        let mut case = Case::new(caller.request.clone(), matter);
+        let ended = self.conduct(&mut case, caller).await;
+        self.conclude(&case, ended)
     }
 }
 

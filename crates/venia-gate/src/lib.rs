@@ -3,6 +3,7 @@
 //! [`open`] hands out two handles. A [`Gate`] can ask for calls and nothing else. A [`Desk`] answers
 //! cards and changes permissions, and is given only to routes that have proof of the person.
 
+mod backchannel;
 mod cards;
 mod case;
 mod doubts;
@@ -10,29 +11,38 @@ mod events;
 mod gate;
 mod itself;
 mod journal;
+mod lookups;
 mod owner;
+mod paths;
 mod permit;
+mod projects;
 mod request;
+mod runs;
 mod setback;
 mod setup;
+mod watch;
 
 use std::sync::Arc;
 
+pub use backchannel::Backchannel;
 pub use cards::{CardView, Offer, Scope, Span};
 pub use events::{Event, Events};
-pub use gate::{Gate, ToolWatch};
+pub use gate::Gate;
 pub use itself::Itself;
 pub use owner::{
-    AgentChange, Allow, ConnectorChange, Correction, Deny, Desk, Error, NewRule, Owner, RuleView, ToolChange,
+    AgentChange, Allow, ConnectorChange, Correction, Deny, Desk, Error, NewRule, NoticeView, Owner, RuleView,
+    ToolChange, usable_name,
 };
+pub use paths::with_home;
 pub use permit::{Executor, Failure, Instance, Permit};
-pub use request::{Caller, Request, Update};
+pub use request::{Caller, Client, Questions, Request, Update};
 pub use setup::{Agent, Connector, Registry, Snapshot, Tool, Toolset};
+pub use watch::{Change, Notice, Watch};
 
 use crate::cards::Cards;
 use crate::doubts::Doubts;
 use crate::journal::Journal;
-use crate::request::Runs;
+use crate::runs::Runs;
 
 /// What both handles share.
 struct Core {

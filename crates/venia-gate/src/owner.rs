@@ -3,6 +3,8 @@
 mod agents;
 mod answers;
 mod connectors;
+mod notices;
+mod projects;
 mod rules;
 
 use std::sync::Arc;
@@ -13,6 +15,7 @@ use venia_store::{CardState, LineFilter, Logged, Ownership, Settings};
 pub use self::agents::AgentChange;
 pub use self::answers::{Allow, Deny};
 pub use self::connectors::{ConnectorChange, Correction, ToolChange};
+pub use self::notices::NoticeView;
 pub use self::rules::{NewRule, RuleView};
 use crate::{Agent, Connector, Core, Events, Snapshot};
 
@@ -33,6 +36,8 @@ pub enum Error {
     NameTaken(String),
     #[error("{0}")]
     BadValue(String),
+    #[error("the folder cannot be used: {0}")]
+    BadFolder(String),
     #[error("the card is no longer open ({0}), so this answer changed nothing")]
     CardClosed(CardState),
     #[error("the edit cannot be used: {0}")]
@@ -135,12 +140,23 @@ impl Owner {
     }
 }
 
+fn fits_in_name(character: char) -> bool {
+    character.is_alphanumeric() || " _-.".contains(character)
+}
+
+/// The valid name nearest to one that another program gave.
+pub fn usable_name(name: &str) -> String {
+    let name = name.trim_start_matches(|character: char| !character.is_alphanumeric());
+    let name = format!("{:.LONGEST_NAME$}", name.replace(|character| !fits_in_name(character), "-"));
+    if name.is_empty() { "connector".into() } else { name.trim_end().into() }
+}
+
 /// The name without the blanks around it, if it is valid and unlike all that are `taken`.
 fn new_name<'a>(name: &str, mut taken: impl Iterator<Item = &'a str>) -> Result<String> {
     let name = name.trim();
     let is_valid = name.starts_with(char::is_alphanumeric)
         && name.chars().count() <= LONGEST_NAME
-        && name.chars().all(|character| character.is_alphanumeric() || " _-.".contains(character));
+        && name.chars().all(fits_in_name);
     if !is_valid {
         return Err(Error::BadName);
     }

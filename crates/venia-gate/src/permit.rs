@@ -4,11 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use tokio::sync::mpsc;
-use venia_mcp::{Json, Object, Reply};
+use venia_mcp::{Json, Listing, LookupKind, Object, Reply};
 use venia_store::Id;
 
-use crate::Update;
+use crate::Backchannel;
 
 /// One running copy of a connector. People and projects never share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,10 +52,10 @@ pub struct Instance {
 ///     venia_gate::Permit { arguments: venia_mcp::Json::EMPTY_OBJECT, ..permit }.into_params()
 /// }
 /// ```
-#[derive(Debug)]
 pub struct Permit {
     pub(crate) instance: Instance,
-    pub(crate) tool: Arc<str>,
+    pub(crate) lookup: Option<LookupKind>,
+    pub(crate) tool: Arc<crate::Tool>,
     pub(crate) time_limit: Duration,
     pub(crate) arguments: Json,
     pub(crate) extras: Object,
@@ -72,9 +71,30 @@ impl Permit {
         self.time_limit
     }
 
-    /// The `params` of the `tools/call` request.
+    pub fn method(&self) -> &'static str {
+        self.lookup.map_or("tools/call", LookupKind::method)
+    }
+
+    /// Of the tool, as it was judged.
+    pub fn definition(&self) -> Arc<str> {
+        self.tool.record.definition.clone()
+    }
+
+    /// The `params` of the request.
     pub fn into_params(self) -> Object {
-        self.extras.with("name", Json::of(&*self.tool)).with("arguments", self.arguments)
+        if self.lookup.is_none() {
+            return self
+                .extras
+                .with("name", Json::of(&self.tool.record.name))
+                .with("arguments", self.arguments);
+        }
+        let mut params = self.extras;
+        self.arguments
+            .to_object()
+            .unwrap_or_default()
+            .iter()
+            .for_each(|(key, value)| params.push(key, value.clone()));
+        params
     }
 }
 
@@ -95,5 +115,9 @@ pub trait Executor: Send + Sync {
     async fn ready(&self, instance: Instance) -> Result<(), Failure>;
 
     /// Makes the call at once, and at most once. Dropping the future cancels it.
-    async fn execute(&self, permit: Permit, updates: &mpsc::Sender<Update>) -> Result<Reply, Failure>;
+    async fn execute(&self, permit: Permit, back: Backchannel) -> Result<Reply, Failure>;
+
+    /// What `instance` offers besides tools. Unless it must be `fresh`, an earlier list will do. A
+    /// connector that is slow or down offers nothing, so that it delays no other.
+    async fn list(&self, instance: Instance, listing: Listing, fresh: bool) -> Arc<[Object]>;
 }

@@ -70,10 +70,12 @@ impl Setback {
         }
     }
 
-    pub(crate) fn into_reply(self) -> Reply {
+    /// A tool call fails with a result that the model reads. Anything else can only fail with an error.
+    pub(crate) fn into_reply(self, is_tool_call: bool) -> Reply {
         match self {
             Self::UnknownTool(_) => Err(RpcError::new(RpcError::INVALID_PARAMS, self.to_string()).into()),
-            _ => Ok(ToolResult::error(&self.to_string())),
+            _ if is_tool_call => Ok(ToolResult::error(&self.to_string())),
+            _ => Err(RpcError::new(RpcError::STOPPED, self.to_string()).into()),
         }
     }
 }

@@ -13,3 +13,4 @@ pub use registry::Registry;
 pub use snapshot::{Agent, Snapshot};
 pub use tool::Tool;
 pub use toolset::Toolset;
+pub(crate) use toolset::{Reach, names};

@@ -15,7 +15,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use venia_gate::*;
-use venia_mcp::{Json, Reply, ToolCall};
+use venia_mcp::{ClientRequest, Json, Listing, Object, Reply, ToolCall};
 use venia_store::{
     CardState, Database, Endpoint, Id, LineFilter, Outcome, Service, Store, Vault, random_secret,
 };
@@ -30,9 +30,13 @@ impl Executor for Recorder {
         Ok(())
     }
 
-    async fn execute(&self, permit: Permit, _: &mpsc::Sender<Update>) -> Result<Reply, Failure> {
+    async fn execute(&self, permit: Permit, _: Backchannel) -> Result<Reply, Failure> {
         self.0.lock().push(permit.into_params().to_json().to_string());
         Ok(Ok(Json::of(&json!({"content": []}))))
+    }
+
+    async fn list(&self, _: Instance, _: Listing, _: bool) -> Arc<[Object]> {
+        Arc::default()
     }
 }
 
@@ -42,7 +46,7 @@ struct Scene {
     gate: Gate,
     owner: Owner,
     sent: Arc<Recorder>,
-    connector: Id,
+    connector: Instance,
     request: Arc<Request>,
 }
 
@@ -62,9 +66,10 @@ impl Scene {
         let (gate, desk) = open(registry.clone(), sent.clone(), itself).await.unwrap();
         let owner = desk.seat(store.host());
         let service =
-            Endpoint::Service(Service { url: "https://example.com/mcp".into(), headers: [].into() });
-        let connector = owner.add_connector("notes", &service, None).await.unwrap().record.id;
-        let request = Arc::new(Request::in_session(owner.add_agent("coder").await.unwrap().record.id, None));
+            Endpoint::Service(Service { url: "https://example.com/mcp".into(), ..Service::default() });
+        let connector =
+            owner.add_connector("notes", &service, ConnectorChange::default()).await.unwrap().instance(None);
+        let request = Arc::new(Request::in_session(owner.add_agent("coder").await.unwrap().record.id));
         let scene = Self { folder, registry, gate, owner, sent, connector, request };
         scene.describe_tool("Sends a note.").await;
         scene.owner.change_grants("coder", &["notes".into()], &[]).await.unwrap();
@@ -82,13 +87,16 @@ impl Scene {
         let ((sender, updates), cancel) = (mpsc::channel(8), CancellationToken::new());
         let caller = Caller {
             request: self.request.clone(),
+            client: Arc::default(),
             patient_until: None,
             cancel: cancel.clone(),
             updates: sender,
         };
         let gate = self.gate.clone();
         Call {
-            reply: tokio::spawn(async move { gate.call(ToolCall::parse(params).unwrap(), caller).await }),
+            reply: tokio::spawn(async move {
+                gate.serve(ClientRequest::Call(ToolCall::parse(params).unwrap()), &caller).await
+            }),
             updates,
             cancel,
         }
@@ -96,7 +104,7 @@ impl Scene {
 
     async fn waiting_call(&self) -> (Call, Id) {
         let mut call = self.call(json!({"text": "hi"}));
-        assert!(matches!(call.updates.recv().await, Some(Update::Waiting)));
+        assert!(matches!(call.updates.recv().await, Some(Update::Waiting(_))));
         (call, self.owner.cards().pop().unwrap().card.id)
     }
 

@@ -45,23 +45,25 @@ impl ToolCall {
         let arguments = params.take("arguments").filter(|arguments| *arguments != Json::NULL);
         // Venia does not offer tasks, and must then ignore the wish for one.
         params.take("task");
-        for (key, value) in params.iter() {
-            // Go's JSON reader ignores case, so there "Name" would replace the name that was judged.
-            if matches!(key.to_uppercase().as_str(), "NAME" | "ARGUMENTS") {
-                return Err(Malformed::shape(format!("duplicate key \"{key}\" in another case")));
-            }
-            value.to_value()?;
-        }
+        check_extras(&params, &["NAME", "ARGUMENTS"])?;
         Ok(Self {
             name,
             arguments: Arguments::parse(arguments.unwrap_or(Json::EMPTY_OBJECT))?,
             extras: params,
         })
     }
+}
 
-    pub fn progress_token(&self) -> Option<Json> {
-        self.extras.get("_meta")?.to_object().ok()?.take("progressToken")
+/// Checks what is passed on beside the `judged` members, which are given in capitals.
+pub(crate) fn check_extras(extras: &Object, judged: &[&str]) -> Result<(), Malformed> {
+    for (key, value) in extras.iter() {
+        // Go's JSON reader ignores case, so there "Name" would replace the name that was judged.
+        if judged.contains(&key.to_uppercase().as_str()) {
+            return Err(Malformed::shape(format!("duplicate key \"{key}\" in another case")));
+        }
+        value.to_value()?;
     }
+    Ok(())
 }
 
 /// Builds and inspects `tools/call` results.

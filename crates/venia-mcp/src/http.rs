@@ -3,11 +3,13 @@
 mod body;
 mod client;
 mod incoming;
+pub mod mirror;
+mod pool;
 
 use hyper::header::{HeaderName, HeaderValue};
 
 pub use body::{BodyError, WireBody, read_body};
-pub use client::{HttpError, HttpPeer};
+pub use client::{Authority, HttpError, HttpPeer};
 pub use incoming::Incoming;
 
 pub const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");

@@ -107,6 +107,20 @@ impl Object {
         }
     }
 
+    /// Adds a member whose key is not yet there.
+    pub fn push(&mut self, key: &str, value: Json) {
+        self.0.push((key.into(), value));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The member `key`, opened in turn. Empty if it is missing or no object.
+    pub fn object(&self, key: &str) -> Self {
+        self.get(key).and_then(|member| member.to_object().ok()).unwrap_or_default()
+    }
+
     pub fn with(mut self, key: &'static str, value: Json) -> Self {
         self.set(key, value);
         self

@@ -16,6 +16,15 @@ pub enum Line {
     },
 }
 
+impl Line {
+    /// The id of what was plainly meant as a reply, and is not valid JSON.
+    pub fn id_of_damaged_reply(line: &[u8]) -> Option<Json> {
+        let holds = |word: &[u8]| memchr::memmem::find(line, word).is_some();
+        let is_reply = line.starts_with(b"{") && holds(b"\"jsonrpc\"") && holds(b"\"result\"");
+        is_reply.then(|| id_at_either_end(&head_of(line), tail_of(line)))?
+    }
+}
+
 pub struct Lines {
     buffer: BytesMut,
     limit: usize,

@@ -36,6 +36,8 @@ impl From<serde_json::Error> for Malformed {
 pub struct RpcError {
     pub code: i64,
     pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<serde_json::Value>,
 }
 
 impl RpcError {
@@ -44,9 +46,25 @@ impl RpcError {
     pub const METHOD_NOT_FOUND: i64 = -32601;
     pub const INVALID_PARAMS: i64 = -32602;
     pub const INTERNAL: i64 = -32603;
+    pub const RESOURCE_NOT_FOUND: i64 = -32002;
+    pub const HEADER_MISMATCH: i64 = -32020;
+    pub const MISSING_CAPABILITY: i64 = -32021;
+    pub const UNSUPPORTED_VERSION: i64 = -32022;
+    pub const URL_ELICITATION_REQUIRED: i64 = -32042;
+    /// Venia's own, outside the range that JSON-RPC reserves: the request did not get through.
+    pub const STOPPED: i64 = 4030;
 
     pub fn new(code: i64, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), data: None }
+    }
+
+    pub fn with_data(self, data: serde_json::Value) -> Self {
+        Self { data: Some(data), ..self }
+    }
+
+    /// The code of an error that is kept as bytes.
+    pub fn code_of(error: &Json) -> Option<i64> {
+        error.to_object().ok()?.read("code")
     }
 
     pub fn method_not_found(method: &str) -> Self {

@@ -3,11 +3,16 @@
 mod access;
 mod activity;
 mod agents;
+mod borrowing;
 mod cards;
+mod clients;
 mod connectors;
 mod error;
 mod events;
+mod imports;
+mod oauth;
 mod passphrase;
+mod projects;
 mod rules;
 mod server;
 mod sign_in;
@@ -26,11 +31,17 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use venia_connectors::Connectors;
 use venia_mcp::limits::CLIENT_MESSAGE;
+use venia_store::Vault;
 
 use self::access::Doorkeeper;
 pub use self::agents::{AgentView, OfferedTool, Token};
-pub use self::connectors::{ConnectorDetail, ConnectorView, ToolView};
+pub use self::borrowing::HostView;
+pub use self::clients::{CLIENTS, ClientView, SetupReport, SetupWish};
+pub use self::connectors::{ConnectorDetail, ConnectorView, Tested, ToolView};
 pub use self::error::{ApiError, Code};
+pub use self::imports::{CandidateView, Imported, Preview};
+pub use self::oauth::{Revoked as Revocation, SignedOut};
+pub use self::projects::ProjectView;
 pub use self::rules::Revoked;
 pub use self::server::{About, KeySource};
 pub use self::sign_in::{Key, Link, SessionState, SessionView};
@@ -47,6 +58,9 @@ struct App {
     doorkeeper: Doorkeeper,
     connectors: Arc<Connectors>,
     about: About,
+    /// Seals what setup takes out of other programs' files.
+    vault: Arc<Vault>,
+    checking_hosts: tokio::sync::Mutex<()>,
     stop: CancellationToken,
 }
 
@@ -56,6 +70,7 @@ fn open_to_anyone() -> Routes {
         .routes(routes!(server::describe))
         .routes(routes!(sign_in::session_state, sign_in::sign_in))
         .routes(routes!(sign_in::claim))
+        .routes(routes!(oauth::oauth_callback))
 }
 
 /// What a program that can read the data folder may do besides looking. Neither widens anything.
@@ -74,14 +89,20 @@ fn for_the_owner() -> Routes {
         .routes(routes!(activity::activity))
         .merge(cards::routes())
         .merge(connectors::routes())
+        .merge(oauth::routes())
+        .merge(borrowing::routes())
+        .merge(imports::routes())
+        .merge(projects::routes())
+        .merge(clients::routes())
         .merge(agents::routes())
         .merge(rules::routes())
 }
 
 pub(crate) fn router(parts: Parts) -> Router {
-    let Parts { desk, store, connectors, about, local_key, owner_token, stop, .. } = parts;
+    let Parts { desk, store, vault, connectors, about, local_key, owner_token, stop, .. } = parts;
     let doorkeeper = Doorkeeper::new(desk, store, &local_key, owner_token.as_deref(), about.port);
-    let app = Arc::new(App { doorkeeper, connectors, about, stop });
+    let app = Arc::new(App { doorkeeper, connectors, about, vault, checking_hosts: ().into(), stop });
+    tokio::spawn(borrowing::follow(app.clone()));
     let routes = open_to_anyone()
         .layer(DefaultBodyLimit::max(16 << 10))
         .merge(
@@ -134,6 +155,11 @@ pub fn openapi() -> serde_json::Value {
         }
     }
     document
+}
+
+/// For work on files, which must not hold up calls.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|crash| ApiError::new(Code::Internal, crash))?
 }
 
 fn json<T>(value: T) -> Result<Json<T>> {

@@ -22,9 +22,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use venia_connectors::Connectors;
 use venia_gate::{Desk, Gate};
-use venia_store::Store;
+use venia_store::{Store, Vault};
 
-pub use crate::mcp::AGENT_HEADER;
+pub use crate::mcp::{AGENT_HEADER, FOLDER_HEADER};
 
 pub const MCP_PATH: &str = "/mcp";
 
@@ -39,6 +39,7 @@ pub struct Parts {
     pub gate: Gate,
     pub desk: Desk,
     pub store: Store,
+    pub vault: Arc<Vault>,
     pub connectors: Arc<Connectors>,
     pub about: api::About,
     /// Proves that a program can read the data folder: enough to look, and never to answer.

@@ -37,9 +37,57 @@ CREATE TABLE connectors (
     sealed_endpoint BYTEA NOT NULL,
     enabled BIGINT NOT NULL,
     timeout_seconds BIGINT NOT NULL,
+    personal BIGINT NOT NULL,
+    per_project BIGINT NOT NULL,
     -- Rises with every change to the connector or its tools, so that unchanged ones are not read again.
     revision BIGINT NOT NULL,
     UNIQUE (owner_id, name)
+);
+
+-- What signing in to a service yielded. It changes with every renewal, so it is kept apart.
+CREATE TABLE credentials (
+    workspace_id BIGINT NOT NULL,
+    owner_id BIGINT NOT NULL,
+    machine_id BIGINT NOT NULL,
+    connector_id BIGINT PRIMARY KEY REFERENCES connectors (id) ON DELETE CASCADE,
+    sealed BYTEA NOT NULL
+);
+
+CREATE TABLE projects (
+    workspace_id BIGINT NOT NULL,
+    owner_id BIGINT NOT NULL,
+    machine_id BIGINT NOT NULL,
+    id BIGINT PRIMARY KEY,
+    name TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    UNIQUE (workspace_id, name)
+);
+
+CREATE TABLE project_connectors (
+    workspace_id BIGINT NOT NULL,
+    owner_id BIGINT NOT NULL,
+    machine_id BIGINT NOT NULL,
+    connector_id BIGINT NOT NULL REFERENCES connectors (id) ON DELETE CASCADE,
+    project_id BIGINT NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
+    PRIMARY KEY (connector_id, project_id)
+);
+
+CREATE TABLE findings (
+    workspace_id BIGINT NOT NULL,
+    owner_id BIGINT NOT NULL,
+    machine_id BIGINT NOT NULL,
+    finding TEXT NOT NULL,
+    PRIMARY KEY (owner_id, machine_id, finding)
+);
+
+CREATE TABLE notices (
+    workspace_id BIGINT NOT NULL,
+    owner_id BIGINT NOT NULL,
+    machine_id BIGINT NOT NULL,
+    connector_id BIGINT NOT NULL REFERENCES connectors (id) ON DELETE CASCADE,
+    -- 0 is the inbox.
+    agent_id BIGINT NOT NULL,
+    PRIMARY KEY (connector_id, agent_id)
 );
 
 CREATE TABLE tools (

@@ -1,47 +1,11 @@
 //! Connectors and their tools.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 use venia_policy::Effect;
 
 use crate::sql::{Query, Row, query};
 use crate::{Digest, Id, Millis, Ownership, Result, Store};
-
-/// How a connector is reached. Any part may hold a key, so the whole is stored sealed.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Endpoint {
-    Service(Service),
-    Program(Program),
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Service {
-    pub url: String,
-    #[serde(default)]
-    pub headers: BTreeMap<String, String>,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Program {
-    pub command: String,
-    pub args: Vec<String>,
-    pub env: BTreeMap<String, String>,
-    /// Where it runs.
-    pub folder: PathBuf,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ConnectorKind {
-    Service,
-    Program,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ConnectorRecord {
@@ -52,6 +16,11 @@ pub struct ConnectorRecord {
     pub enabled: bool,
     /// How long a call may take once it is sent.
     pub timeout_seconds: u32,
+    /// It serves clients that are in no project.
+    pub personal: bool,
+    pub projects: Vec<Id>,
+    /// It depends on its folder, so each project has its own copy.
+    pub per_project: bool,
     /// Set by the store, and raised by every save.
     pub revision: i64,
 }
@@ -75,14 +44,24 @@ pub struct ToolRecord {
 
 impl Store {
     pub async fn connectors(&self) -> Result<Vec<ConnectorRecord>> {
+        let sql = "SELECT * FROM project_connectors WHERE workspace_id = $1 ORDER BY project_id";
+        let uses: Vec<(Id, Id)> = self
+            .rows(sql, &[&self.host.workspace], |row| {
+                Ok((row.read("connector_id")?, row.read("project_id")?))
+            })
+            .await?;
         self.rows("SELECT * FROM connectors WHERE workspace_id = $1", &[&self.host.workspace], |row| {
+            let id = row.read("id")?;
             Ok(ConnectorRecord {
                 ownership: row.ownership()?,
-                id: row.read("id")?,
+                id,
                 name: row.read("name")?,
                 sealed_endpoint: row.read("sealed_endpoint")?,
                 enabled: row.read("enabled")?,
                 timeout_seconds: row.read("timeout_seconds")?,
+                personal: row.read("personal")?,
+                projects: uses.iter().filter(|(connector, _)| *connector == id).map(|&(_, it)| it).collect(),
+                per_project: row.read("per_project")?,
                 revision: row.read("revision")?,
             })
         })
@@ -110,14 +89,37 @@ impl Store {
     pub async fn save_connector(&self, connector: &ConnectorRecord, tools: &[ToolRecord]) -> Result<()> {
         let ConnectorRecord { ownership, id, name, sealed_endpoint, enabled, timeout_seconds, .. } =
             connector;
-        let mut statements = vec![query(
-            "INSERT INTO connectors VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 1)
-             ON CONFLICT (id) DO UPDATE
-             SET sealed_endpoint = $6, enabled = $7, timeout_seconds = $8, revision = connectors.revision + 1",
-            &[ownership, id, name, sealed_endpoint, enabled, timeout_seconds],
-        )];
+        let mut statements = vec![
+            query(
+                "INSERT INTO connectors VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1)
+                 ON CONFLICT (id) DO UPDATE
+                 SET sealed_endpoint = $6, enabled = $7, timeout_seconds = $8, personal = $9, per_project = $10,
+                     revision = connectors.revision + 1",
+                &[ownership, id, name, sealed_endpoint, enabled, timeout_seconds, &connector.personal, &connector.per_project],
+            ),
+            query("DELETE FROM project_connectors WHERE connector_id = $1", &[id]),
+        ];
+        let used_in = "INSERT INTO project_connectors VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
+        statements.extend(connector.projects.iter().map(|project| query(used_in, &[ownership, id, project])));
         statements.extend(tools.iter().map(|tool| save_tool(connector, tool)));
         self.run_together(statements).await
+    }
+
+    pub async fn credentials(&self, connector: Id) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT sealed FROM credentials WHERE connector_id = $1";
+        Ok(self.rows(sql, &[&connector], |row| row.read("sealed")).await?.pop())
+    }
+
+    /// `None` forgets them. Nothing is saved for a connector that has been removed.
+    pub async fn save_credentials(&self, connector: Id, sealed: Option<Vec<u8>>) -> Result<()> {
+        let save = "INSERT INTO credentials SELECT workspace_id, owner_id, machine_id, id, $2 FROM connectors
+                    WHERE id = $1 ON CONFLICT (connector_id) DO UPDATE SET sealed = $2";
+        match sealed {
+            Some(sealed) => self.run(save, &[&connector, &sealed]).await.map(drop),
+            None => {
+                self.run("DELETE FROM credentials WHERE connector_id = $1", &[&connector]).await.map(drop)
+            }
+        }
     }
 
     /// Its tools, grants and rules go with it.

@@ -28,6 +28,7 @@ pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
 }
 
 /// Encrypts under the master key. What is sealed opens only in the row that it was sealed for.
+#[derive(Clone)]
 pub struct Vault(XChaCha20Poly1305);
 
 impl Vault {

@@ -29,6 +29,7 @@ on_both_databases!(
     a_revoked_grant_keeps_only_the_rules_that_tighten,
     of_racing_answers_exactly_one_wins,
     a_crash_ends_cards_and_leaves_sent_calls_unknown,
+    projects_credentials_and_notices_follow_their_connector,
     the_log_pages_and_filters,
     a_new_passphrase_ends_other_sign_ins,
     a_database_from_a_newer_release_is_left_alone,
@@ -86,6 +87,9 @@ impl Setup {
             sealed_endpoint: vec![0, 255, 7],
             enabled: true,
             timeout_seconds: 600,
+            personal: true,
+            projects: Vec::new(),
+            per_project: false,
             revision: 1,
         };
         let tool = ToolRecord {
@@ -319,4 +323,31 @@ async fn a_database_from_a_newer_release_is_left_alone(database: Database) {
         }
     }
     assert!(matches!(Store::open(&database).await, Err(Error::TooNew)));
+}
+
+async fn projects_credentials_and_notices_follow_their_connector(database: Database) {
+    let Setup { store, agent, connector, .. } = Setup::new(&database).await;
+    let (me, id) = (store.host(), connector.id);
+    let project =
+        Project { ownership: me, id: Id::random(), name: "site".into(), folder: "/srv/site".into() };
+    store.add_project(&project).await.unwrap();
+    store.save_connector(&ConnectorRecord { projects: vec![project.id], ..connector }, &[]).await.unwrap();
+    assert_eq!(store.connectors().await.unwrap()[0].projects, [project.id]);
+    assert_eq!(store.projects().await.unwrap(), std::slice::from_ref(&project));
+    store.remove_project(project.id).await.unwrap();
+    assert_eq!(store.connectors().await.unwrap()[0].projects, []);
+
+    for sealed in [Some(vec![1]), Some(vec![2]), None, Some(vec![3])] {
+        store.save_credentials(id, sealed.clone()).await.unwrap();
+        assert_eq!(store.credentials(id).await.unwrap(), sealed);
+    }
+    store.announce(me, "mail", id, &[agent.id]).await.unwrap();
+    store.dismiss(&[Notice { connector: id, agent: None }]).await.unwrap();
+    assert_eq!(store.notices(me.owner).await.unwrap(), [Notice { connector: id, agent: Some(agent.id) }]);
+
+    store.remove_connector(id).await.unwrap();
+    store.save_credentials(id, Some(vec![4])).await.unwrap();
+    assert_eq!(store.credentials(id).await.unwrap(), None);
+    assert_eq!(store.notices(me.owner).await.unwrap(), []);
+    assert_eq!(store.findings(me).await.unwrap(), ["mail"]);
 }

@@ -13,9 +13,9 @@ use tokio::sync::{Mutex, mpsc};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use venia_mcp::http::{BodyError, HttpError, HttpPeer, Incoming};
-use venia_mcp::{Json, Line, Lines, Message, Object, RpcError, Wire, limits};
-use venia_server::{AGENT_HEADER, MCP_PATH};
+use venia_mcp::http::{BodyError, HttpError, HttpPeer, Incoming, mirror};
+use venia_mcp::{Json, Line, Lines, Message, Object, RpcError, Wire, limits, stateless};
+use venia_server::{AGENT_HEADER, FOLDER_HEADER, MCP_PATH};
 
 use crate::client::{Client, escaped};
 use crate::home::Home;
@@ -58,7 +58,8 @@ pub async fn run(home: Home, agent: String) -> Result<()> {
     }
 
     bridge.input_ended.cancel();
-    let _ = timeout(TIME_TO_FINISH, calls.tasks.join_all()).await;
+    let _ = timeout(TIME_TO_FINISH, async { while calls.tasks.join_next().await.is_some() {} }).await;
+    calls.tasks.shutdown().await;
     bridge.peer().await.close().await;
     drop(bridge);
     Ok(writing.await??)
@@ -96,17 +97,20 @@ impl Bridge {
                     bridge.input_ended.run_until_cancelled(bridge.listen()).await.unwrap_or(())
                 });
             }
-            Message::Request { id, .. } => {
+            Message::Request { id, method, params } => {
+                let version = stateless::version_of(&params);
+                let headers =
+                    version.map(|it| mirror::headers(&it, &method, &params, &[])).unwrap_or_default();
                 while calls.tasks.try_join_next().is_some() {}
                 calls.by_id.retain(|_, call| !call.is_finished());
                 let id = id.detached();
                 calls.by_id.insert(
                     id.clone(),
-                    calls.tasks.spawn(async move { bridge.reply(&id, bridge.post(wire)).await }),
+                    calls.tasks.spawn(async move { bridge.reply(&id, bridge.post(wire, headers)).await }),
                 );
             }
             Message::Notification { method, params } => {
-                let _expects_no_reply = self.post(wire).await;
+                let _expects_no_reply = self.post(wire, HeaderMap::new()).await;
                 // The notice may have overtaken its call, but a dropped connection ends a card too.
                 if method == "notifications/cancelled" {
                     params
@@ -115,7 +119,7 @@ impl Bridge {
                         .inspect(|call| call.abort());
                 }
             }
-            Message::Response { .. } => drop(self.post(wire).await),
+            Message::Response { .. } => drop(self.post(wire, HeaderMap::new()).await),
         }
     }
 
@@ -146,10 +150,12 @@ impl Bridge {
         Ok(session.peer.open(hello).await?)
     }
 
-    async fn post(&self, message: Wire) -> Result<Incoming> {
+    async fn post(&self, message: Wire, headers: HeaderMap) -> Result<Incoming> {
         let peer = self.peer().await;
-        match peer.post(message.clone()).await {
-            Err(error) if server_restarted(&error) => Ok(self.rejoin(&peer).await?.post(message).await?),
+        match peer.post(message.clone(), headers.clone()).await {
+            Err(error) if server_restarted(&error) => {
+                Ok(self.rejoin(&peer).await?.post(message, headers).await?)
+            }
             posted => Ok(posted?),
         }
     }
@@ -193,9 +199,17 @@ impl Bridge {
 fn peer(home: &Home, agent: &str) -> Result<Arc<HttpPeer>> {
     let server = home.running_server()?;
     let credential = format!("Bearer {}", server.key);
-    let headers =
-        HeaderMap::from_iter([(AUTHORIZATION, credential.parse()?), (AGENT_HEADER, escaped(agent).parse()?)]);
-    Ok(Arc::new(HttpPeer::new(format!("{}{MCP_PATH}", server.url).parse()?, headers)?))
+    let folder = escaped(&std::env::current_dir().unwrap_or_default().to_string_lossy());
+    let headers = [
+        (AUTHORIZATION, credential.parse()?),
+        (AGENT_HEADER, escaped(agent).parse()?),
+        (FOLDER_HEADER, folder.parse()?),
+    ];
+    Ok(Arc::new(HttpPeer::new(
+        format!("{}{MCP_PATH}", server.url).parse()?,
+        HeaderMap::from_iter(headers),
+        None,
+    )?))
 }
 
 /// In each of these cases the message was not acted on, so it can be sent again.

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{agents, cards, connectors, rules};
+use crate::commands::{agents, cards, connectors, import, projects, rules, setup};
 
 /// Gives AI agents your apps, and makes anything that would send, change or delete wait for your OK.
 ///
@@ -49,6 +49,8 @@ pub enum Command {
     Status,
     /// Stop the server and its connectors
     Stop,
+    /// Say what is wrong with each connector and client, and how to mend it
+    Doctor,
     /// Serve an agent's tools over stdio
     Mcp { agent: String },
     #[command(flatten)]
@@ -67,6 +69,19 @@ pub enum Request {
     /// Look after connectors
     #[command(subcommand)]
     Connector(connectors::Action),
+    /// Copy connectors from other programs, or from a pasted `mcpServers` block
+    Import(import::Import),
+    /// Show what Claude Code and Codex lend
+    Borrow {
+        /// Ask them again
+        #[arg(long)]
+        check: bool,
+    },
+    /// Look after projects
+    #[command(subcommand)]
+    Project(projects::Action),
+    /// Register Venia in Claude Code, Codex, Cursor or VS Code
+    Setup(setup::Setup),
     /// Look after agents
     #[command(subcommand)]
     Agent(agents::Action),

@@ -1,14 +1,15 @@
 //! The data folder, through which commands find the running server.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
+use venia_keys::Source;
 use venia_server::api::KeySource;
-use venia_store::{Vault, random_secret};
+use venia_store::Vault;
 
 pub const OWNER_TOKEN: &str = "VENIA_OWNER_TOKEN";
 pub const MASTER_KEY: &str = "VENIA_MASTER_KEY";
@@ -103,20 +104,13 @@ impl Home {
     }
 
     pub fn vault(&self) -> Result<(Vault, KeySource)> {
-        if let Some(key) = variable(MASTER_KEY) {
-            let vault = Vault::new(&key).with_context(|| format!("{MASTER_KEY} must be 64 hex digits"))?;
-            return Ok((vault, KeySource::Variable));
-        }
-        let file = self.0.join("master.key");
-        let key = match fs::read_to_string(&file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                let key = random_secret();
-                self.write_whole("master.key", &key)?;
-                key
-            }
-            read => read.with_context(|| format!("cannot read {}", file.display()))?,
+        let (key, source) = venia_keys::master_key(&self.0, variable(MASTER_KEY))?;
+        let source = match source {
+            Source::Keychain => KeySource::Keychain,
+            Source::File => KeySource::File,
+            Source::Variable => KeySource::Variable,
         };
-        Ok((Vault::new(&key).with_context(|| format!("{} is damaged", file.display()))?, KeySource::File))
+        Ok((Vault::new(&key).context("the master key is damaged")?, source))
     }
 
     /// The file is private, and is never seen half written.

@@ -32,15 +32,16 @@ pub async fn open(home: &Home, options: Open, output: Output) -> Result<()> {
     output
         .say(&json!({"url": url}), &format!("Venia is running, until `venia stop`. {what}\n\n  {url}\n"))?;
     if !options.no_open {
-        // With no browser here, the printed address is enough.
-        let _ = open::commands(&url).into_iter().find_map(|mut browser| {
-            detached(browser.env_remove(OWNER_TOKEN).env_remove(MASTER_KEY))
-                .stderr(Stdio::null())
-                .spawn()
-                .ok()
-        });
+        open_browser(&url);
     }
     Ok(())
+}
+
+/// With no browser here, the printed address is enough.
+pub fn open_browser(url: &str) {
+    let _ = open::commands(url).into_iter().find_map(|mut browser| {
+        detached(browser.env_remove(OWNER_TOKEN).env_remove(MASTER_KEY)).stderr(Stdio::null()).spawn().ok()
+    });
 }
 
 /// Starts the server unless it is running, where it last listened unless told otherwise.

@@ -38,7 +38,7 @@ pub async fn run(home: &Home, options: Serve) -> Result<()> {
     let url = format!("http://{}", reachable(address));
     let (vault, key_source) = home.vault()?;
     let store = Store::open(&database(home, options.database)?).await.context("cannot open the database")?;
-    let registry = Registry::load(store.clone(), vault).await.context("cannot read the database")?;
+    let registry = Registry::load(store.clone(), vault.clone()).await.context("cannot read the database")?;
     let connectors = Connectors::start(registry.clone());
     let itself = Itself::new(home.path(), address.port(), vec![address.ip().to_string()]);
     let (gate, desk) = venia_gate::open(registry, connectors.clone(), itself).await?;
@@ -63,6 +63,7 @@ pub async fn run(home: &Home, options: Serve) -> Result<()> {
         gate,
         desk: desk.clone(),
         store: store.clone(),
+        vault: vault.into(),
         connectors: connectors.clone(),
         about,
         local_key,

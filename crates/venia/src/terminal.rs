@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use unicode_width::UnicodeWidthStr;
 use venia_server::api::ApiError;
 use venia_store::Millis;
@@ -47,7 +48,7 @@ impl Output {
             let code = error.downcast_ref::<ApiError>().map(|error| error.code);
             eprintln!("{}", visible::inert_json(&json!({"code": code, "message": message}).to_string()));
         } else {
-            eprintln!("venia: {}", visible::inert_lines(&message));
+            warn(&message);
         }
     }
 }
@@ -64,6 +65,34 @@ pub fn passphrase(prompt: &str) -> Result<String> {
     let needed =
         || format!("only the owner can do this: it takes the passphrase, at a terminal, or {OWNER_TOKEN}");
     rpassword::prompt_password(prompt).ok().with_context(needed)
+}
+
+/// Typed without being shown.
+pub fn secret(prompt: &str) -> Result<String> {
+    rpassword::prompt_password(prompt).context("cannot read from the terminal")
+}
+
+pub fn agrees(question: &str) -> Result<bool> {
+    print!("{question} [y/N] ");
+    std::io::stdout().flush()?;
+    Ok(is_yes(&std::io::stdin().lines().next().transpose()?.unwrap_or_default()))
+}
+
+pub fn is_yes(answer: &str) -> bool {
+    matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+/// Standard input, for code that waits on other things too.
+pub fn typed_lines() -> UnboundedReceiver<String> {
+    let (lines, receiver) = unbounded_channel();
+    std::thread::spawn(move || {
+        std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| lines.send(line))
+    });
+    receiver
+}
+
+pub fn warn(text: &str) {
+    eprintln!("venia: {}", visible::inert_lines(text));
 }
 
 /// Rows in aligned columns under `headings`, or `when_empty`.

@@ -11,14 +11,14 @@ use super::{GRACE, Pipes};
 /// Leads the group, and ends it when its input closes. That happens however Venia ends, even by SIGKILL.
 const WATCHDOG: &str = "trap '' HUP INT TERM; read _; kill -TERM 0; sleep 1; kill -KILL 0";
 
-pub(super) struct Family {
+pub(crate) struct Family {
     watchdog: Child,
     group: Pid,
     program: Child,
 }
 
 impl Family {
-    pub(super) fn spawn(mut command: Command) -> io::Result<(Self, Pipes)> {
+    pub(crate) fn spawn(mut command: Command) -> io::Result<(Self, Pipes)> {
         let mut watchdog = Command::new("/bin/sh");
         watchdog.args(["-c", WATCHDOG]).env_clear().current_dir("/").process_group(0);
         let watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;

@@ -8,10 +8,10 @@ use tokio::process::Command;
 
 use super::Pipes;
 
-pub(super) struct Family(Box<dyn ChildWrapper>);
+pub(crate) struct Family(Box<dyn ChildWrapper>);
 
 impl Family {
-    pub(super) fn spawn(command: Command) -> io::Result<(Self, Pipes)> {
+    pub(crate) fn spawn(command: Command) -> io::Result<(Self, Pipes)> {
         let mut job = CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn()?;
         let pipes = (|| Some((job.stdin().take()?, job.stdout().take()?, job.stderr().take()?)))();
         Ok((Self(job), pipes.ok_or(io::ErrorKind::BrokenPipe)?))

@@ -1,5 +1,6 @@
 //! One call held on a card.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tokio::sync::{Mutex, SetOnce};
@@ -17,6 +18,7 @@ pub(crate) struct Held {
     pub(crate) card: Card,
     pub(crate) offers: Vec<Offer>,
     pub(crate) deadline: Instant,
+    pub(crate) is_parked: AtomicBool,
     /// Nobody is shown a card before it is on disk.
     pub(crate) recorded: SetOnce<()>,
     /// Answers and endings take turns, so that a card has exactly one.
@@ -38,14 +40,14 @@ impl Resolution {
 }
 
 impl Held {
-    pub(super) fn new(case: &Case, lifetime: Duration) -> venia_store::Result<Self> {
+    pub(super) fn new(case: &Case, client: Option<String>, lifetime: Duration) -> venia_store::Result<Self> {
         let created_at = now();
         let card = Card {
             id: Id::random(),
             ownership: case.agent.record.ownership,
             request: case.request.id,
             agent: case.agent.record.name.clone(),
-            client: case.request.client.clone(),
+            client,
             asker: case.facts.asker,
             place: case.facts.place,
             reason: case.decision.reason,
@@ -56,13 +58,14 @@ impl Held {
             answered_at: None,
             calls: vec![card_call(case)?],
         };
-        let (recorded, turn, resolution) = Default::default();
+        let (is_parked, recorded, turn, resolution) = Default::default();
         let deadline = Instant::now() + lifetime;
         Ok(Self {
             case: case.clone(),
             card,
             offers: offers::for_case(case),
             deadline,
+            is_parked,
             recorded,
             turn,
             resolution,
@@ -74,12 +77,16 @@ impl Held {
     }
 
     pub(crate) fn view(&self) -> CardView {
-        CardView { card: self.card.clone(), offers: self.offers.clone() }
+        CardView { offers: self.offers.clone(), ..self.view_as(self.card.clone()) }
+    }
+
+    pub(crate) fn view_as(&self, card: Card) -> CardView {
+        CardView { pending: self.is_parked.load(Ordering::SeqCst), ..card.into() }
     }
 
     pub(super) fn is_repeated_by(&self, repeat: &Case) -> bool {
         let first = &self.case;
-        first.instance() == repeat.instance()
+        (first.connector.record.id, first.project) == (repeat.connector.record.id, repeat.project)
             && first.tool.name == repeat.tool.name
             && first.arguments.value() == repeat.arguments.value()
     }
@@ -90,6 +97,10 @@ impl Held {
         if now() >= self.card.expires_at || Instant::now() >= self.deadline {
             return Some(CardState::Expired);
         }
+        self.is_overruled(snapshot)
+    }
+
+    pub(super) fn is_overruled(&self, snapshot: &Snapshot) -> Option<CardState> {
         let mut case = self.case.clone();
         case.judge(snapshot);
         if case.decision.verdict == Verdict::Refuse {

@@ -65,14 +65,20 @@ impl Owner {
         Ok(change.apply(self.core.registry.store.remove_agent(agent.record.id)).await?)
     }
 
-    pub async fn change_grants(&self, name: &str, grant: &[String], revoke: &[String]) -> Result<Arc<Agent>> {
+    pub async fn change_grants(
+        &self,
+        name: &str,
+        granted: &[String],
+        revoke: &[String],
+    ) -> Result<Arc<Agent>> {
         let change = self.core.registry.change().await?;
         let agent = self.agent_in(&change, name)?;
         let ids = |names: &[String]| -> Result<Vec<Id>> {
             names.iter().map(|name| Ok(self.connector_in(&change, name)?.record.id)).collect()
         };
-        let (grant, revoke) = (ids(grant)?, ids(revoke)?);
+        let (grant, revoke) = (ids(granted)?, ids(revoke)?);
         change.apply(self.core.registry.store.change_grants(&agent.record, &grant, &revoke)).await?;
+        self.dismiss(Some(name), Some(granted)).await?;
         self.agent(name).await
     }
 
@@ -93,6 +99,7 @@ impl Owner {
         for held in self.core.cards.all_open().iter().filter(|held| held.agent() == agent) {
             self.core.cards.end(held, CardState::Revoked).await;
         }
+        self.core.cards.discard_parked(agent, |_| true);
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use venia_store::{Card, CardState, Id, Outcome, Rule, now};
 use super::{Error, Owner, Result};
 use crate::CardView;
 use crate::cards::{Held, Resolution, card_call};
-use crate::case::{Approval, Case};
+use crate::case::{Approval, Case, Kind};
 
 const LONGEST_NOTE: usize = 10_000;
 
@@ -95,8 +95,13 @@ impl Owner {
         edit: String,
         confirmed: Option<Reason>,
     ) -> Result<()> {
+        if case.kind == Kind::Sampling {
+            return Err(Error::BadEdit(
+                "a connector's request to the model can only be allowed or denied".into(),
+            ));
+        }
         let arguments = Json::parse(edit).and_then(Arguments::parse);
-        case.arguments = arguments.map_err(|problem| Error::BadEdit(problem.to_string()))?;
+        case.matter.arguments = arguments.map_err(|problem| Error::BadEdit(problem.to_string()))?;
         let (tool, arguments) = (case.tool.clone(), case.arguments.clone());
         let objection = tokio::task::spawn_blocking(move || tool.objection_to(arguments.value())).await;
         if let Some(objection) = objection.unwrap_or_else(|crash| Some(crash.to_string())) {
@@ -137,7 +142,7 @@ impl Owner {
             return Err(Error::CardClosed(CardState::Cancelled));
         }
         self.core.cards.resolve(held, resolution);
-        Ok(card.into())
+        Ok(held.view_as(card))
     }
 
     /// Only for the holder of the card's turn.

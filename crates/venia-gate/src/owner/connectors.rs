@@ -8,20 +8,24 @@ use venia_policy::Effect;
 use venia_store::{ConnectorRecord, Endpoint, Id, ToolRecord};
 
 use super::{Error, Owner, Result, check_seconds, new_name};
-use crate::Connector;
 use crate::setup::Change;
+use crate::{Connector, Snapshot};
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 600;
 
 /// The connector that Venia's own file and command tools count as.
 const RESERVED_NAME: &str = "local";
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Default, Deserialize, ToSchema)]
 pub struct ConnectorChange {
     pub enabled: Option<bool>,
     /// How long a call may take once it is sent.
     pub timeout_seconds: Option<u32>,
+    /// It serves clients that are in no project.
+    pub personal: Option<bool>,
+    pub projects: Option<Vec<String>>,
+    /// It depends on its folder, so each project has its own copy.
+    pub per_project: Option<bool>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -55,11 +59,12 @@ impl Owner {
         self.connector_in(&*self.core.registry.snapshot().await?, name)
     }
 
+    /// A Personal connector, unless `settings` say otherwise.
     pub async fn add_connector(
         &self,
         name: &str,
         endpoint: &Endpoint,
-        timeout: Option<u32>,
+        settings: ConnectorChange,
     ) -> Result<Arc<Connector>> {
         let change = self.core.registry.change().await?;
         let taken = self.my_connectors(&change).map(|connector| &*connector.name);
@@ -70,19 +75,50 @@ impl Owner {
             name: new_name(name, taken.chain([RESERVED_NAME]))?,
             sealed_endpoint: self.core.registry.vault.seal(id, endpoint),
             enabled: true,
-            timeout_seconds: check_timeout(timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS))?,
+            timeout_seconds: DEFAULT_TIMEOUT_SECONDS,
+            personal: true,
+            projects: Vec::new(),
+            per_project: matches!(endpoint, Endpoint::Program(_)),
             revision: 0,
         };
+        let connector = self.with_settings(&change, connector, settings)?;
         self.save_connector(change, &connector, &[]).await
     }
 
-    pub async fn change_connector(&self, name: &str, wanted: ConnectorChange) -> Result<Arc<Connector>> {
+    /// `endpoint` is the same one with other keys.
+    pub async fn change_connector(
+        &self,
+        name: &str,
+        wanted: ConnectorChange,
+        endpoint: Option<&Endpoint>,
+    ) -> Result<Arc<Connector>> {
         let change = self.core.registry.change().await?;
-        let mut connector = self.connector_in(&change, name)?.record.clone();
-        connector.enabled = wanted.enabled.unwrap_or(connector.enabled);
-        connector.timeout_seconds =
-            check_timeout(wanted.timeout_seconds.unwrap_or(connector.timeout_seconds))?;
+        let mut connector =
+            self.with_settings(&change, self.connector_in(&change, name)?.record.clone(), wanted)?;
+        if let Some(endpoint) = endpoint {
+            connector.sealed_endpoint = self.core.registry.vault.seal(connector.id, endpoint);
+        }
         self.save_connector(change, &connector, &[]).await
+    }
+
+    fn with_settings(
+        &self,
+        snapshot: &Snapshot,
+        connector: ConnectorRecord,
+        wanted: ConnectorChange,
+    ) -> Result<ConnectorRecord> {
+        let ids = |names: Vec<String>| {
+            names.iter().map(|name| Ok(self.project_in(snapshot, name)?.id)).collect::<Result<_>>()
+        };
+        let timeout_seconds = wanted.timeout_seconds.unwrap_or(connector.timeout_seconds);
+        Ok(ConnectorRecord {
+            enabled: wanted.enabled.unwrap_or(connector.enabled),
+            timeout_seconds: check_seconds("a connector's time-out", timeout_seconds)?,
+            personal: wanted.personal.unwrap_or(connector.personal),
+            projects: wanted.projects.map(ids).transpose()?.unwrap_or(connector.projects),
+            per_project: wanted.per_project.unwrap_or(connector.per_project),
+            ..connector
+        })
     }
 
     pub async fn change_tool(&self, name: &str, wanted: ToolChange) -> Result<Arc<Connector>> {
@@ -129,8 +165,4 @@ impl Owner {
         change.apply(self.core.registry.store.save_connector(connector, tools)).await?;
         self.connector(&connector.name).await
     }
-}
-
-fn check_timeout(seconds: u32) -> Result<u32> {
-    check_seconds("a connector's time-out", seconds)
 }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use venia_policy::{Condition, RuleKind};
+use venia_policy::{Condition, RuleKind, Test};
 use venia_store::{Id, Millis, Rule, now};
 
 use super::{Error, Owner, Result};
-use crate::{Agent, Snapshot};
+use crate::{Agent, Connector, Snapshot};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -76,9 +76,12 @@ impl Owner {
         if wanted.kind.loosens() && agent.connector(connector.record.id).is_none() {
             return Err(Error::BadRule(format!("grant {} to {} first", connector.name, agent.name)));
         }
-        wanted.conditions.iter().try_for_each(check_condition)?;
+        let conditions =
+            wanted.conditions.into_iter().map(|condition| with_whole_folders(condition).checked());
+        let conditions = conditions.collect::<std::result::Result<Vec<_>, _>>().map_err(Error::BadRule)?;
+        check_arguments_exist(&conditions, &connector, wanted.tool.as_deref())?;
 
-        let NewRule { tool, kind, conditions, .. } = wanted;
+        let NewRule { tool, kind, .. } = wanted;
         let is_the_same = |rule: &&Rule| {
             (rule.connector, &rule.tool, rule.kind, &rule.conditions)
                 == (connector.record.id, &tool, kind, &conditions)
@@ -136,10 +139,24 @@ impl Owner {
     }
 }
 
-fn check_condition(condition: &Condition) -> Result<()> {
-    let Condition { argument, values, .. } = condition;
-    if argument.is_empty() || values.is_empty() || values.iter().any(String::is_empty) {
-        return Err(Error::BadRule("a condition needs an argument's name and a value".into()));
+/// A slip in an argument's name would make a rule that looks right and never matches.
+fn check_arguments_exist(conditions: &[Condition], connector: &Connector, tool: Option<&str>) -> Result<()> {
+    let covered = || connector.tools().filter(|it| tool.is_none_or(|tool| tool == it.record.name));
+    match conditions.iter().find(|condition| !covered().any(|tool| tool.may_take(&condition.argument))) {
+        Some(Condition { argument, .. }) => Err(Error::BadRule(format!(
+            "{} takes no argument \"{argument}\"",
+            tool.unwrap_or(&connector.name)
+        ))),
+        None => Ok(()),
     }
-    Ok(())
+}
+
+fn with_whole_folders(mut condition: Condition) -> Condition {
+    if condition.test == Test::Under {
+        condition
+            .values
+            .iter_mut()
+            .for_each(|folder| *folder = crate::with_home(folder).display().to_string());
+    }
+    condition
 }

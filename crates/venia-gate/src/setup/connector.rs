@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use url::{Position, Url};
-use venia_store::{ConnectorKind, ConnectorRecord, Endpoint, GoesTo, ToolRecord, Vault, digest};
+use venia_store::{ConnectorKind, ConnectorRecord, Endpoint, GoesTo, Id, ToolRecord, Vault, digest};
 
 use super::Tool;
 use crate::Instance;
@@ -29,8 +29,15 @@ impl Connector {
         }
     }
 
-    pub fn instance(&self) -> Instance {
-        Instance { connector: self.record.id, owner: self.record.ownership.owner, project: None }
+    /// The copy that serves `project`, or Personal clients.
+    pub fn instance(&self, project: Option<Id>) -> Instance {
+        let project = project.filter(|_| self.record.per_project);
+        Instance { connector: self.record.id, owner: self.record.ownership.owner, project }
+    }
+
+    /// Whether it is switched on, and used in `project` or, outside projects, is Personal.
+    pub(crate) fn serves(&self, project: Option<Id>) -> bool {
+        self.record.enabled && project.map_or(self.record.personal, |it| self.record.projects.contains(&it))
     }
 
     /// The tools that it lists now.
@@ -68,6 +75,7 @@ impl Connector {
                 ConnectorKind::Program,
                 Path::new(&program.command).file_name().map(|name| name.display().to_string()),
             ),
+            Some(Endpoint::Borrowed(borrowed)) => (ConnectorKind::Borrowed, Some(borrowed.host.to_string())),
             None => (ConnectorKind::Program, None),
         };
         GoesTo { kind, address: address.unwrap_or_default() }

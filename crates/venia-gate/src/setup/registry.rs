@@ -4,19 +4,21 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tokio::sync::{Mutex, MutexGuard, watch};
+use serde_json::Value;
+use tokio::sync::{Mutex, MutexGuard, broadcast, watch};
 use venia_mcp::Json;
 use venia_store::{Id, Result, Store, Vault};
 
 use super::{Snapshot, catalog};
-use crate::Event;
 use crate::events::{Announcer, Audience};
+use crate::{Event, Instance, Notice};
 
-/// Outside the gate, this can read the setup and report a connector's tools. It widens nothing.
+/// Outside the gate, this can read the setup and take what connectors report. It widens nothing.
 pub struct Registry {
     pub(crate) store: Store,
     pub(crate) vault: Vault,
     pub(crate) announcer: Announcer,
+    pub(crate) notices: broadcast::Sender<(Instance, Notice)>,
     snapshots: watch::Sender<Arc<Snapshot>>,
     /// The store changed and could not be read back: the snapshot may still hold what was revoked.
     stale: AtomicBool,
@@ -27,8 +29,9 @@ impl Registry {
     pub async fn load(store: Store, vault: Vault) -> Result<Arc<Self>> {
         store.recover().await?;
         let snapshots = watch::Sender::new(Arc::new(Snapshot::default().reload(&store, &vault).await?));
+        let (announcer, notices) = (Announcer::new(), broadcast::Sender::new(256));
         let (stale, changing) = Default::default();
-        Ok(Arc::new(Self { store, vault, announcer: Announcer::new(), snapshots, stale, changing }))
+        Ok(Arc::new(Self { store, vault, announcer, notices, snapshots, stale, changing }))
     }
 
     pub async fn snapshot(&self) -> Result<Arc<Snapshot>> {
@@ -44,15 +47,30 @@ impl Registry {
     }
 
     /// Takes the tools that a connector lists now.
-    pub async fn report_tools(&self, connector: Id, definitions: &[Json]) -> Result<()> {
+    pub async fn report_tools(&self, instance: Instance, definitions: &[Json]) -> Result<()> {
         let change = self.change().await?;
-        let Some(connector) = change.connector(connector).cloned() else { return Ok(()) };
+        let Some(connector) = change.connector(instance.connector).cloned() else { return Ok(()) };
         let is_granted = change.agents().any(|agent| agent.connector(connector.record.id).is_some());
-        let changed = catalog::differences(&connector, definitions, is_granted);
+        let mut changed = catalog::differences(&connector, definitions, is_granted);
+        // A tool that one project's copy lacks is still there for the others.
+        changed.retain(|tool| tool.listed || instance.project.is_none());
         if changed.is_empty() {
             return Ok(());
         }
         change.apply(self.store.save_connector(&connector.record, &changed)).await
+    }
+
+    /// Passes on to clients what a connector said of its own accord.
+    pub fn notify(&self, instance: Instance, notice: Notice) {
+        let _nobody_listens = self.notices.send((instance, notice));
+    }
+
+    pub async fn credentials(&self, connector: Id) -> Result<Option<Value>> {
+        Ok(self.store.credentials(connector).await?.and_then(|sealed| self.vault.open(connector, &sealed)))
+    }
+
+    pub async fn save_credentials(&self, connector: Id, credentials: Option<&Value>) -> Result<()> {
+        self.store.save_credentials(connector, credentials.map(|it| self.vault.seal(connector, it))).await
     }
 
     /// Tells open screens to look again.

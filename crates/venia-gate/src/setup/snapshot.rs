@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use venia_store::{AgentRecord, Digest, Id, Result, Rule, Settings, Store, Vault};
+use venia_store::{AgentRecord, Digest, Id, Project, Result, Rule, Settings, Store, Vault};
 
 use super::{Connector, Toolset};
 
@@ -11,6 +11,7 @@ use super::{Connector, Toolset};
 pub struct Snapshot {
     pub(crate) generation: u64,
     pub settings: Settings,
+    pub projects: Vec<Project>,
     connectors: HashMap<Id, Arc<Connector>>,
     agents: HashMap<Id, Arc<Agent>>,
     tokens: HashMap<Digest, Id>,
@@ -22,7 +23,7 @@ impl Snapshot {
         let mut connectors = HashMap::new();
         for record in store.connectors().await? {
             let connector = match self.connector(record.id) {
-                Some(known) if known.record.revision == record.revision => known.clone(),
+                Some(known) if known.record == record => known.clone(),
                 _ => Arc::new(Connector::new(store.tools(record.id).await?, record, vault)),
             };
             connectors.insert(connector.record.id, connector);
@@ -46,7 +47,8 @@ impl Snapshot {
         });
         let agents = agents.collect();
         let (generation, tokens) = (self.generation + 1, tokens.into_iter().collect());
-        Ok(Self { generation, settings: store.settings().await?, connectors, agents, tokens })
+        let (settings, projects) = (store.settings().await?, store.projects().await?);
+        Ok(Self { generation, settings, projects, connectors, agents, tokens })
     }
 
     pub fn connectors(&self) -> impl Iterator<Item = &Arc<Connector>> {
@@ -55,6 +57,10 @@ impl Snapshot {
 
     pub fn connector(&self, id: Id) -> Option<&Arc<Connector>> {
         self.connectors.get(&id)
+    }
+
+    pub fn project(&self, id: Id) -> Option<&Project> {
+        self.projects.iter().find(|project| project.id == id)
     }
 
     pub(crate) fn agents(&self) -> impl Iterator<Item = &Arc<Agent>> {

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 use venia_policy::{CallJudgement, Effect, Secret, ToolJudgement, judge_call, judge_tool};
-use venia_store::ToolRecord;
+use venia_store::{Digest, ToolRecord};
 
 pub struct Tool {
     pub record: ToolRecord,
@@ -26,6 +26,22 @@ fn parse(definition: &str) -> Value {
 impl Tool {
     pub(super) fn new(record: ToolRecord) -> Self {
         Self { name: record.name.as_str().into(), record, reading: OnceLock::new() }
+    }
+
+    /// Stands for a request that is not a tool call, so that it passes the gate like one.
+    pub(crate) fn standing_for(method: &str, title: &str, effect: Effect) -> Arc<Self> {
+        let name = if effect == Effect::Read { "read" } else { "create" };
+        Arc::new(Self::new(ToolRecord {
+            name: method.into(),
+            definition: serde_json::json!({"name": name, "title": title}).to_string().into(),
+            fingerprint: Digest::default(),
+            trusted_definition: None,
+            is_new: false,
+            listed: true,
+            enabled: true,
+            corrected_effect: Some(effect),
+            first_seen_at: 0,
+        }))
     }
 
     fn reading(&self) -> &Reading {
@@ -76,6 +92,14 @@ impl Tool {
 
     pub(crate) fn judge_call(&self, arguments: &Value) -> CallJudgement {
         judge_call(&self.reading().judgement, self.effect(), arguments)
+    }
+
+    /// False only if its schema names all its arguments, and `argument` begins with none of them.
+    pub(crate) fn may_take(&self, argument: &str) -> bool {
+        let schema = parse(&self.record.definition)["inputSchema"].take();
+        let is_named = |name: &String| argument.to_lowercase().starts_with(&name.to_lowercase());
+        schema["additionalProperties"] != false
+            || schema["properties"].as_object().is_none_or(|it| it.keys().any(is_named))
     }
 
     /// The first thing that the tool's schema finds wrong with `arguments`. A schema that cannot be

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use venia_mcp::{Json, Object};
-use venia_store::digest;
+use venia_store::{Id, digest};
 
 use super::{Connector, Tool};
 
@@ -14,12 +15,34 @@ const HASH_DIGITS: usize = 8;
 
 type Target = (Arc<Connector>, Arc<Tool>);
 
+/// Which of an agent's connectors a client sees.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Reach {
+    /// Those of a project, or the Personal ones.
+    In(Option<Id>),
+    /// Its project cannot be learnt yet. Each call will still be held to it.
+    Anywhere,
+}
+
+impl Reach {
+    pub(crate) fn includes(self, connector: &Connector) -> bool {
+        match self {
+            Self::In(project) => connector.serves(project),
+            Self::Anywhere => connector.record.enabled,
+        }
+    }
+
+    pub(crate) fn project(self) -> Option<Id> {
+        if let Self::In(project) = self { project } else { None }
+    }
+}
+
 pub struct Toolset {
     /// Sorted by name, so that nothing depends on the order in which they were added or started.
     connectors: Vec<Arc<Connector>>,
-    own_names: bool,
+    pub(crate) own_names: bool,
     by_name: OnceLock<HashMap<String, Target>>,
-    listing: OnceLock<Json>,
+    listings: Mutex<HashMap<(Reach, bool), Json>>,
 }
 
 impl PartialEq for Toolset {
@@ -33,7 +56,7 @@ impl Toolset {
     pub(super) fn new(mut connectors: Vec<Arc<Connector>>, own_names: bool) -> Self {
         connectors.sort_by(|one, other| one.name.cmp(&other.name));
         let own_names = own_names && connectors.len() == 1;
-        Self { connectors, own_names, by_name: OnceLock::new(), listing: OnceLock::new() }
+        Self { connectors, own_names, by_name: OnceLock::new(), listings: Mutex::default() }
     }
 
     pub fn connectors(&self) -> &[Arc<Connector>] {
@@ -56,15 +79,28 @@ impl Toolset {
     }
 
     /// The result of `tools/list`: each definition as its server sent it, but for the name.
-    pub fn listing(&self) -> &Json {
-        self.listing.get_or_init(|| {
-            let renamed = |(name, _, tool): (&str, &Connector, &Tool)| {
-                let definition = Json::parse(&*tool.record.definition).ok()?.to_object().ok()?;
-                Some(definition.with("name", Json::of(name)).to_json())
-            };
-            let tools: Vec<Json> = self.offered().into_iter().filter_map(renamed).collect();
+    pub(crate) fn listing(&self, reach: Reach, is_stateless: bool) -> Json {
+        let renamed = |(name, _, tool): (&str, &Connector, &Tool)| {
+            let mut definition = Json::parse(&*tool.record.definition).ok()?.to_object().ok()?;
+            // Older clients reject the whole list over one output that is not an object.
+            if !is_stateless
+                && definition.object("outputSchema").read::<String>("type").as_deref() != Some("object")
+            {
+                definition.take("outputSchema");
+            }
+            Some(definition.with("name", Json::of(name)).to_json())
+        };
+        let list = || {
+            let in_reach = self.offered().into_iter().filter(|(_, connector, _)| reach.includes(connector));
+            let tools: Vec<Json> = in_reach.filter_map(renamed).collect();
             Object::default().with("tools", Json::array(&tools)).to_json()
-        })
+        };
+        self.listings.lock().entry((reach, is_stateless)).or_insert_with(list).clone()
+    }
+
+    /// The definition of the tool that is called `name`.
+    pub fn definition(&self, name: &str) -> Option<Arc<str>> {
+        Some(self.by_name().get(name)?.1.record.definition.clone())
     }
 
     fn by_name(&self) -> &HashMap<String, Target> {
@@ -84,7 +120,7 @@ impl Toolset {
 }
 
 /// A distinct, valid name for each pair of connector and tool.
-fn names(pairs: &[(&str, &str)]) -> Vec<String> {
+pub(crate) fn names(pairs: &[(&str, &str)]) -> Vec<String> {
     let plain: Vec<Option<String>> =
         pairs.iter().map(|(connector, tool)| plain_name(connector, tool)).collect();
     let mut taken: std::collections::HashSet<String> = plain.iter().flatten().cloned().collect();

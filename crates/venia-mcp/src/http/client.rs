@@ -1,33 +1,37 @@
-//! The client side of one Streamable HTTP session.
+//! The client side of MCP over HTTP.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use bytes::Bytes;
-use hyper::header::{ACCEPT, CONTENT_TYPE, HeaderValue, LOCATION, USER_AGENT};
-use hyper::{HeaderMap, Method, Request, Response, StatusCode, Uri};
-use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
-use hyper_util::client::legacy::Client;
-use hyper_util::client::legacy::connect::HttpConnector;
-use hyper_util::rt::{TokioExecutor, TokioTimer};
+use hyper::header::{
+    ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue, LOCATION, USER_AGENT, WWW_AUTHENTICATE,
+};
+use hyper::{HeaderMap, Method, Request, StatusCode, Uri};
 use parking_lot::Mutex;
 use url::Url;
 
-use super::{BodyError, EVENT_STREAM, Incoming, JSON, PROTOCOL_VERSION, SESSION_ID, WireBody};
-use super::{read_body, with_causes};
+use super::pool::Pool;
+use super::{BodyError, EVENT_STREAM, Incoming, JSON, PROTOCOL_VERSION, SESSION_ID, WireBody, read_body};
 use crate::{Malformed, Revision, Wire};
 
-const CONNECT_TIME: Duration = Duration::from_secs(15);
 const ERROR_BODY_LIMIT: usize = 64 << 10;
 
-/// Every pooled connection keeps one, so it is far below hyper's default.
-const READ_BUFFER: usize = 64 << 10;
+/// How often one request is sent again after the server turned it away unread: moved, or a stale token.
+const MOST_DETOURS: usize = 2;
+
+type Response = hyper::Response<hyper::body::Incoming>;
+type Refusal = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum HttpError {
     /// Nothing was sent.
     #[error("could not connect: {0}")]
     Unreachable(String),
+    /// The [`Authority`] has no token that the server takes, so nothing was acted on.
+    #[error("{0}")]
+    Access(Refusal),
     #[error("HTTP {status} {:.300}", String::from_utf8_lossy(body))]
     Status { status: StatusCode, body: Bytes },
     #[error(transparent)]
@@ -36,133 +40,173 @@ pub enum HttpError {
     Malformed(#[from] Malformed),
 }
 
-/// Loading the system's certificates is slow, so plain HTTP does without them.
-enum Pool {
-    Plain(Client<HttpConnector, WireBody>),
-    Tls(Client<HttpsConnector<HttpConnector>, WireBody>),
-}
+/// Supplies and renews a bearer token.
+#[async_trait]
+pub trait Authority: Send + Sync {
+    async fn token(&self) -> Result<Option<Arc<str>>, Refusal>;
 
-impl Pool {
-    fn new(tls: bool) -> Result<Self, HttpError> {
-        let mut tcp = HttpConnector::new();
-        tcp.set_nodelay(true);
-        tcp.set_connect_timeout(Some(CONNECT_TIME));
-        tcp.enforce_http(!tls);
-        let mut client = Client::builder(TokioExecutor::new());
-        client.pool_timer(TokioTimer::new()).http1_max_buf_size(READ_BUFFER);
-        if !tls {
-            return Ok(Self::Plain(client.build(tcp)));
-        }
-        let provider = rustls::crypto::aws_lc_rs::default_provider();
-        let roots = HttpsConnectorBuilder::new().with_provider_and_platform_verifier(provider);
-        let roots = roots.map_err(|error| HttpError::Unreachable(with_causes(&error)))?;
-        Ok(Self::Tls(client.build(roots.https_only().enable_http1().wrap_connector(tcp))))
-    }
-
-    async fn send(&self, request: Request<WireBody>) -> Result<Response<hyper::body::Incoming>, HttpError> {
-        let sent = match self {
-            Self::Plain(client) => client.request(request),
-            Self::Tls(client) => client.request(request),
-        };
-        sent.await.map_err(|error| {
-            let cause = with_causes(std::error::Error::source(&error).unwrap_or(&error));
-            if error.is_connect() { HttpError::Unreachable(cause) } else { BodyError::Broken(cause).into() }
-        })
-    }
+    /// Hears a 401 or 403 with its challenges. `Ok` means that it is worth sending again.
+    async fn after_denial(
+        &self,
+        sent: Option<&str>,
+        status: u16,
+        challenges: &[String],
+    ) -> Result<(), Refusal>;
 }
 
 pub struct HttpPeer {
     pool: Pool,
-    address: Uri,
-    /// Where the server redirected us, within its own origin.
-    moved: OnceLock<Uri>,
-    /// What every request carries: the owner's headers, then the session and the revision.
-    headers: Mutex<HeaderMap>,
+    authority: Option<Arc<dyn Authority>>,
+    /// Where requests go, and what each carries: the owner's headers, then the session and the revision.
+    target: Mutex<(Uri, HeaderMap)>,
     large_reads: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl HttpPeer {
-    pub fn new(address: Uri, mut headers: HeaderMap) -> Result<Self, HttpError> {
+    pub fn new(
+        address: Uri,
+        mut headers: HeaderMap,
+        authority: Option<Arc<dyn Authority>>,
+    ) -> Result<Self, HttpError> {
         let venia = HeaderValue::from_static(concat!("venia/", env!("CARGO_PKG_VERSION")));
         headers.entry(USER_AGENT).or_insert(venia);
         headers.insert(CONTENT_TYPE, JSON);
         headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         let pool = Pool::new(address.scheme_str() == Some("https"))?;
-        Ok(Self {
-            pool,
-            address,
-            moved: OnceLock::new(),
-            headers: Mutex::new(headers),
-            large_reads: Arc::default(),
-        })
+        Ok(Self { pool, authority, target: Mutex::new((address, headers)), large_reads: Arc::default() })
     }
 
     pub fn agree_on(&self, revision: Revision) {
-        self.headers.lock().insert(PROTOCOL_VERSION, HeaderValue::from_static(revision.as_str()));
+        self.target.lock().1.insert(PROTOCOL_VERSION, HeaderValue::from_static(revision.as_str()));
     }
 
     pub fn has_session(&self) -> bool {
-        self.headers.lock().contains_key(SESSION_ID)
+        self.target.lock().1.contains_key(SESSION_ID)
     }
 
     /// Sends `initialize`, and joins the session that the server opens.
     pub async fn open(&self, initialize: Wire) -> Result<Incoming, HttpError> {
-        let send = || self.pool.send(self.request(Method::POST, initialize.clone().into()));
-        let mut response = send().await?;
-        if self.note_redirect(&response).is_some() {
-            response = send().await?;
-        }
+        let response = self.send(Method::POST, Some(initialize), HeaderMap::new()).await?;
         if let Some(session) = response.headers().get(SESSION_ID) {
-            self.headers.lock().insert(SESSION_ID, session.clone());
+            self.target.lock().1.insert(SESSION_ID, session.clone());
         }
-        self.receive(response).await
+        Ok(self.incoming(response))
     }
 
-    pub async fn post(&self, message: Wire) -> Result<Incoming, HttpError> {
-        self.receive(self.pool.send(self.request(Method::POST, message.into())).await?).await
+    pub async fn post(&self, message: Wire, headers: HeaderMap) -> Result<Incoming, HttpError> {
+        Ok(self.incoming(self.send(Method::POST, Some(message), headers).await?))
     }
 
     /// Opens the stream on which the server speaks first, or resumes a broken one after an event.
     pub async fn listen(&self, after_event: Option<&[u8]>) -> Result<Incoming, HttpError> {
-        let mut request = self.request(Method::GET, WireBody::default());
-        request.headers_mut().insert(ACCEPT, EVENT_STREAM);
+        let mut headers = HeaderMap::from_iter([(ACCEPT, EVENT_STREAM)]);
         if let Some(id) = after_event.and_then(|id| HeaderValue::from_bytes(id).ok()) {
-            request.headers_mut().insert("last-event-id", id);
+            headers.insert("last-event-id", id);
         }
-        self.receive(self.pool.send(request).await?).await
+        Ok(self.incoming(self.send(Method::GET, None, headers).await?))
+    }
+
+    /// Opens the older HTTP+SSE transport, whose first event says where to post.
+    pub async fn open_event_stream(&self) -> Result<Incoming, HttpError> {
+        let mut stream = self.listen(None).await?;
+        let endpoint = if stream.is_stream() { stream.next_bytes().await? } else { None };
+        let endpoint = endpoint.and_then(|endpoint| String::from_utf8(endpoint.into()).ok());
+        let moved = endpoint.filter(|it| !it.starts_with('{')).and_then(|endpoint| self.move_to(&endpoint));
+        moved.ok_or_else(|| Malformed::shape("no event stream that names an address on the same host"))?;
+        Ok(stream)
+    }
+
+    /// Asks to switch protocols, as a WebSocket does.
+    pub async fn upgrade(&self, headers: HeaderMap) -> Result<hyper::upgrade::Upgraded, HttpError> {
+        let response = self.send(Method::GET, None, headers).await?;
+        if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+            return Err(HttpError::Status { status: response.status(), body: Bytes::new() });
+        }
+        Ok(hyper::upgrade::on(response).await.map_err(BodyError::from)?)
     }
 
     /// Ends the session. A courtesy: servers expire them too.
     pub async fn close(&self) {
         if self.has_session() {
-            let goodbye = self.pool.send(self.request(Method::DELETE, WireBody::default()));
+            let goodbye = self.send(Method::DELETE, None, HeaderMap::new());
             let _ = tokio::time::timeout(Duration::from_secs(1), goodbye).await;
         }
     }
 
-    async fn receive(&self, response: Response<hyper::body::Incoming>) -> Result<Incoming, HttpError> {
-        let status = response.status();
-        if status.is_success() {
-            return Ok(Incoming::new(response, self.large_reads.clone()));
+    async fn send(
+        &self,
+        method: Method,
+        message: Option<Wire>,
+        headers: HeaderMap,
+    ) -> Result<Response, HttpError> {
+        let mut detours = 0..MOST_DETOURS;
+        loop {
+            let token = match &self.authority {
+                Some(authority) => authority.token().await.map_err(HttpError::Access)?,
+                None => None,
+            };
+            let mut request = Request::new(message.clone().map(WireBody::from).unwrap_or_default());
+            *request.method_mut() = method.clone();
+            (*request.uri_mut(), *request.headers_mut()) = self.target.lock().clone();
+            request.headers_mut().extend(headers.clone());
+            if let Some(bearer) =
+                token.as_ref().and_then(|token| HeaderValue::try_from(format!("Bearer {token}")).ok())
+            {
+                request.headers_mut().insert(AUTHORIZATION, bearer);
+            }
+
+            let response = self.pool.send(request).await?;
+            let status = response.status();
+            if status.is_success() || status.is_informational() {
+                return Ok(response);
+            }
+            if detours.next().is_none()
+                || !self.find_detour(status, response.headers(), token.as_deref()).await?
+            {
+                let body = read_body(&mut response.into_body(), ERROR_BODY_LIMIT).await.unwrap_or_default();
+                return Err(HttpError::Status { status, body });
+            }
         }
-        let body = read_body(&mut response.into_body(), ERROR_BODY_LIMIT).await.unwrap_or_default();
-        Err(HttpError::Status { status, body })
     }
 
-    fn request(&self, method: Method, body: WireBody) -> Request<WireBody> {
-        let mut request = Request::new(body);
-        *request.method_mut() = method;
-        *request.uri_mut() = self.moved.get().unwrap_or(&self.address).clone();
-        *request.headers_mut() = self.headers.lock().clone();
-        request
+    async fn find_detour(
+        &self,
+        status: StatusCode,
+        headers: &HeaderMap,
+        token: Option<&str>,
+    ) -> Result<bool, HttpError> {
+        let texts = |name| {
+            headers
+                .get_all(name)
+                .iter()
+                .flat_map(|value| value.to_str().map(String::from))
+                .collect::<Vec<_>>()
+        };
+        match (status.as_u16(), &self.authority) {
+            (307 | 308, _) => {
+                Ok(texts(LOCATION).first().and_then(|location| self.move_to(location)).is_some())
+            }
+            (status @ (401 | 403), Some(authority)) => {
+                authority
+                    .after_denial(token, status, &texts(WWW_AUTHENTICATE))
+                    .await
+                    .map_err(HttpError::Access)?;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
     }
 
     /// Many servers move `/mcp` to `/mcp/`. Another origin is never followed: it would get the keys.
-    fn note_redirect<B>(&self, response: &Response<B>) -> Option<()> {
-        matches!(response.status().as_u16(), 307 | 308).then_some(())?;
-        let from = Url::parse(&self.address.to_string()).ok()?;
-        let to = from.join(response.headers().get(LOCATION)?.to_str().ok()?).ok()?;
-        (to.origin() == from.origin()).then_some(())?;
-        self.moved.set(to.as_str().parse().ok()?).ok()
+    fn move_to(&self, reference: &str) -> Option<()> {
+        let address = &mut self.target.lock().0;
+        let from = Url::parse(&address.to_string()).ok()?;
+        let to = from.join(reference).ok().filter(|to| to.origin() == from.origin())?;
+        *address = to.as_str().parse().ok()?;
+        Some(())
+    }
+
+    fn incoming(&self, response: Response) -> Incoming {
+        Incoming::new(response, self.large_reads.clone())
     }
 }

@@ -58,7 +58,7 @@ impl Incoming {
         }
     }
 
-    async fn next_bytes(&mut self) -> Result<Option<Bytes>, BodyError> {
+    pub(super) async fn next_bytes(&mut self) -> Result<Option<Bytes>, BodyError> {
         let Some(body) = &mut self.body else { return Ok(None) };
         let Some(events) = &mut self.events else {
             let _turn = match body.size_hint().lower() > LARGE {

@@ -6,7 +6,7 @@ use axum::response::Response;
 use hyper::HeaderMap;
 use hyper::header::COOKIE;
 use tokio::sync::watch;
-use venia_gate::Desk;
+use venia_gate::{Desk, Owner};
 use venia_store::{Digest, Ownership, Store, digest};
 
 use super::passphrase::Passphrase;
@@ -28,7 +28,7 @@ pub(super) struct Doorkeeper {
     desk: Desk,
     pub(super) store: Store,
     pub(super) passphrase: Passphrase,
-    /// Changes when a sign-in ends, so that its open streams end with it.
+    /// Changes when a sign-in ends, so that open streams check whether it was theirs.
     pub(super) sign_outs: watch::Sender<()>,
     /// Cookies are shared by all ports of a host, so the name holds ours.
     pub(super) cookie_name: String,
@@ -54,6 +54,11 @@ impl Doorkeeper {
             local_key: digest(local_key),
             owner_token: owner_token.map(digest),
         }
+    }
+
+    /// For what the server does of its own accord.
+    pub(super) fn seat_host(&self) -> Owner {
+        self.desk.seat(self.store.host())
     }
 
     pub(super) fn has_owner_token(&self) -> bool {

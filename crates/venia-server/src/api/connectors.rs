@@ -1,87 +1,34 @@
 //! Connectors and their tools.
 
+mod views;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::Path;
 use hyper::StatusCode;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
-use venia_connectors::{BadEndpoint, Fault, NewProgram, check_service, shown_address};
-use venia_gate::{Agent, Connector, ConnectorChange, Tool, ToolChange};
-use venia_policy::{Effect, Secret};
-use venia_store::{ConnectorKind, Endpoint, Service};
+use venia_connectors::{BadEndpoint, FaultKind, NewProgram, check_service};
+use venia_gate::{Connector, ConnectorChange, Owner, ToolChange};
+use venia_store::{Borrowed, Endpoint, Service};
 
-use super::{ApiError, App, Code, Person, Result, Routes, State, json, no_content};
+pub use self::views::{ConnectorDetail, ConnectorView, ToolView};
+use super::{ApiError, App, Code, Person, Result, Routes, State, borrowing, json};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(connectors, add_connector))
         .routes(routes!(connector, change_connector, remove_connector))
         .routes(routes!(reconnect))
+        .routes(routes!(test_connector))
         .routes(routes!(accept_update))
         .routes(routes!(change_tool))
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
-#[schema(as = Connector)]
-pub struct ConnectorView {
-    pub name: String,
-    pub kind: ConnectorKind,
-    /// Its address or command line, without keys.
-    pub address: String,
-    pub enabled: bool,
-    pub timeout_seconds: u32,
-    pub state: venia_connectors::State,
-    #[schema(required)]
-    pub failure: Option<Fault>,
-    pub tool_count: usize,
-    /// New and changed tools that the owner has not accepted.
-    pub changed_count: usize,
-    /// Those it was granted to.
-    pub agents: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize, ToSchema)]
-pub struct ConnectorDetail {
-    #[serde(flatten)]
-    pub connector: ConnectorView,
-    /// Names the changes shown here, for accepting them.
-    #[schema(required)]
-    pub update: Option<String>,
-    pub tools: Vec<ToolView>,
-}
-
-#[derive(Serialize, Deserialize, ToSchema)]
-#[schema(as = Tool)]
-pub struct ToolView {
-    pub name: String,
-    #[schema(required)]
-    pub title: Option<String>,
-    #[schema(required)]
-    pub description: Option<String>,
-    pub enabled: bool,
-    pub effect: Effect,
-    /// Its effect before the owner's correction.
-    pub judged_effect: Effect,
-    pub corrected: bool,
-    pub secret: Secret,
-    #[schema(required)]
-    pub change: Option<DefinitionChange>,
-}
-
-/// Both definitions are indented JSON with sorted keys, ready to compare by line.
-#[derive(Serialize, Deserialize, ToSchema)]
-pub struct DefinitionChange {
-    /// Null for a new tool.
-    #[schema(required)]
-    pub before: Option<String>,
-    pub after: String,
-}
-
-/// Exactly one of `service` and `program`.
+/// Exactly one of `service`, `program` and `borrowed`.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewConnector {
@@ -89,6 +36,20 @@ struct NewConnector {
     timeout_seconds: Option<u32>,
     service: Option<Service>,
     program: Option<NewProgram>,
+    borrowed: Option<Borrowed>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct ConnectorEdit {
+    #[serde(flatten)]
+    settings: ConnectorChange,
+    /// Headers or variables to set. An empty value removes one.
+    #[serde(default)]
+    keys: BTreeMap<String, String>,
+    /// Empty removes it.
+    client_id: Option<String>,
+    client_secret: Option<String>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -97,97 +58,106 @@ struct Acceptance {
     update: String,
 }
 
-impl ConnectorView {
-    fn new(app: &App, connector: &Connector, agents: &[Arc<Agent>]) -> Self {
-        let (state, failure) = app.connectors.state(connector);
-        let granted = agents.iter().filter(|agent| agent.connector(connector.record.id).is_some());
-        Self {
-            name: connector.record.name.clone(),
-            kind: connector.goes_to().kind,
-            address: connector.endpoint.as_ref().map(shown_address).unwrap_or_default(),
-            enabled: connector.record.enabled,
-            timeout_seconds: connector.record.timeout_seconds,
-            state,
-            failure,
-            tool_count: connector.tools().count(),
-            changed_count: connector.unaccepted().count(),
-            agents: granted.map(|agent| agent.record.name.clone()).collect(),
-        }
-    }
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Tested {
+    pub tool_count: usize,
 }
 
-impl ToolView {
-    fn new(tool: &Tool) -> Self {
-        let record = &tool.record;
-        let indented = |definition: &str| {
-            let mut definition: Value = serde_json::from_str(definition).unwrap_or_default();
-            definition.sort_all_objects();
-            format!("{definition:#}")
+impl ConnectorEdit {
+    fn applied_to(&self, mut endpoint: Endpoint) -> Endpoint {
+        let given = |text: &String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        let keys = match &mut endpoint {
+            Endpoint::Service(service) => {
+                service.client_id = self.client_id.as_ref().map_or(service.client_id.take(), given);
+                let kept_secret = service.client_secret.take().filter(|_| self.client_id.is_none());
+                service.client_secret = self.client_secret.as_ref().map_or(kept_secret, given);
+                service.headers.retain(|name, _| self.keys.keys().all(|new| !new.eq_ignore_ascii_case(name)));
+                &mut service.headers
+            }
+            Endpoint::Program(program) => &mut program.env,
+            Endpoint::Borrowed(_) => return endpoint,
         };
-        let change = (record.is_new || tool.has_changed()).then(|| DefinitionChange {
-            before: record.trusted_definition.as_deref().map(indented),
-            after: indented(&record.definition),
-        });
-        Self {
-            name: record.name.clone(),
-            title: tool.title().map(Into::into),
-            description: tool.description().map(Into::into),
-            enabled: record.enabled,
-            effect: tool.effect(),
-            judged_effect: tool.judged_effect(),
-            corrected: record.corrected_effect.is_some(),
-            secret: tool.secret(),
-            change,
-        }
+        keys.retain(|name, _| !self.keys.contains_key(name));
+        keys.extend(self.keys.iter().filter_map(|(name, value)| Some((name.clone(), given(value)?))));
+        endpoint
     }
 }
 
 type Detail = Result<Json<ConnectorDetail>>;
 
-async fn detail(app: &App, person: &Person, connector: Arc<Connector>) -> Detail {
+pub(super) async fn detail(app: &App, owner: &Owner, connector: Arc<Connector>) -> Detail {
     json(ConnectorDetail {
-        connector: ConnectorView::new(app, &connector, &person.agents().await?),
+        connector: ConnectorView::new(app, owner, &connector).await?,
         update: connector.update(),
         tools: connector.tools().map(|tool| ToolView::new(tool)).collect(),
     })
 }
 
+fn check(app: &App, endpoint: &Endpoint) -> Result<()> {
+    let Endpoint::Service(service) = endpoint else { return Ok(()) };
+    if venia_policy::names_address(&service.url.as_str().into(), app.about.port, &[]) {
+        return Err(BadEndpoint::Address("it is Venia's own".into()).into());
+    }
+    Ok(check_service(service)?)
+}
+
+/// Returns once its tools are listed. One that does not start is not kept, unless it only wants a sign-in.
+pub(super) async fn add_and_start(
+    app: &App,
+    owner: &Owner,
+    name: &str,
+    endpoint: &Endpoint,
+    settings: ConnectorChange,
+) -> Result<Arc<Connector>> {
+    check(app, endpoint)?;
+    let added = owner.add_connector(name, endpoint, settings).await?;
+    if added.record.enabled
+        && let Err(fault) = app.connectors.started(&added).await
+        && !matches!(fault.code, FaultKind::SignIn | FaultKind::HostSignIn)
+    {
+        owner.remove_connector(&added.record.name).await?;
+        return Err(fault.into());
+    }
+    Ok(owner.connector(&added.record.name).await?)
+}
+
+pub(super) async fn remove(app: &App, owner: &Owner, connector: &Connector) -> Result<()> {
+    if let Some(sign_in) = app.connectors.sign_in(connector) {
+        let _forgotten_in_any_case = sign_in.sign_out().await;
+    }
+    Ok(owner.remove_connector(&connector.record.name).await?)
+}
+
 /// The connectors
 #[utoipa::path(get, path = "/api/connectors", responses((status = OK, body = [ConnectorView])))]
 async fn connectors(app: State, person: Person) -> Result<Json<Vec<ConnectorView>>> {
-    let agents = person.agents().await?;
-    json(
-        person
-            .connectors()
-            .await?
-            .iter()
-            .map(|connector| ConnectorView::new(&app, connector, &agents))
-            .collect(),
-    )
+    let mut views = Vec::new();
+    for connector in person.connectors().await? {
+        views.push(ConnectorView::new(&app, &person, &connector).await?);
+    }
+    json(views)
 }
 
 /// Add a connector
 ///
-/// Answers once its tools are listed. One that does not start is not kept.
+/// Answers once its tools are listed. One that does not start is not kept, unless it only wants a sign-in.
 #[utoipa::path(post, path = "/api/connectors", responses((status = OK, body = ConnectorDetail)))]
 async fn add_connector(app: State, person: Person, Json(new): Json<NewConnector>) -> Detail {
-    let endpoint = match (new.service, new.program) {
-        (Some(service), None) => {
-            check_service(&service)?;
-            if venia_policy::names_address(&service.url.as_str().into(), app.about.port, &[]) {
-                return Err(BadEndpoint::Address("it is Venia's own".into()).into());
-            }
-            Endpoint::Service(service)
+    let endpoint = match (new.service, new.program, new.borrowed) {
+        (Some(service), None, None) => {
+            Endpoint::Service(Service { url: service.url.trim().into(), ..service })
         }
-        (None, Some(program)) => Endpoint::Program(program.check()?),
-        _ => return Err(ApiError::new(Code::BadRequest, "give either a service or a program")),
+        (None, Some(program), None) => Endpoint::Program(program.check()?),
+        (None, None, Some(borrowed)) => Endpoint::Borrowed(borrowed),
+        _ => {
+            return Err(ApiError::new(
+                Code::BadRequest,
+                "give one of a service, a program and a borrowed connector",
+            ));
+        }
     };
-    let added = person.add_connector(&new.name, &endpoint, new.timeout_seconds).await?;
-    if let Err(fault) = app.connectors.started(&added).await {
-        person.remove_connector(&added.record.name).await?;
-        return Err(fault.into());
-    }
-    detail(&app, &person, person.connector(&added.record.name).await?).await
+    let settings = ConnectorChange { timeout_seconds: new.timeout_seconds, ..ConnectorChange::default() };
+    detail(&app, &person, add_and_start(&app, &person, &new.name, &endpoint, settings).await?).await
 }
 
 /// One connector, with its tools
@@ -196,21 +166,31 @@ async fn connector(app: State, person: Person, Path(name): Path<String>) -> Deta
     detail(&app, &person, person.connector(&name).await?).await
 }
 
-/// Change a connector's settings
+/// Change a connector's settings or keys
+///
+/// After a change of keys, answers once it has connected with them or failed to.
 #[utoipa::path(patch, path = "/api/connectors/{name}", responses((status = OK, body = ConnectorDetail)))]
 async fn change_connector(
     app: State,
     person: Person,
     Path(name): Path<String>,
-    Json(change): Json<ConnectorChange>,
+    Json(edit): Json<ConnectorEdit>,
 ) -> Detail {
-    detail(&app, &person, person.change_connector(&name, change).await?).await
+    let present = person.connector(&name).await?.endpoint.clone();
+    let endpoint =
+        present.clone().map(|it| edit.applied_to(it)).filter(|edited| Some(edited) != present.as_ref());
+    endpoint.iter().try_for_each(|endpoint| check(&app, endpoint))?;
+    let changed = person.change_connector(&name, edit.settings, endpoint.as_ref()).await?;
+    if endpoint.is_some() {
+        let _shown_as_its_state = app.connectors.started(&changed).await;
+    }
+    detail(&app, &person, person.connector(&name).await?).await
 }
 
-/// Remove a connector, with its grants and rules
+/// Remove a connector, with its grants and rules, and revoke its sign-in
 #[utoipa::path(delete, path = "/api/connectors/{name}", responses((status = NO_CONTENT)))]
-async fn remove_connector(person: Person, Path(name): Path<String>) -> Result<StatusCode> {
-    no_content(person.remove_connector(&name).await?)
+async fn remove_connector(app: State, person: Person, Path(name): Path<String>) -> Result<StatusCode> {
+    remove(&app, &person, &*person.connector(&name).await?).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// Connect anew
@@ -218,8 +198,18 @@ async fn remove_connector(person: Person, Path(name): Path<String>) -> Result<St
 /// Answers once it is ready or has failed: its state says which.
 #[utoipa::path(post, path = "/api/connectors/{name}/reconnect", responses((status = OK, body = ConnectorDetail)))]
 async fn reconnect(app: State, person: Person, Path(name): Path<String>) -> Detail {
-    let _shown_as_its_state = app.connectors.reconnect(&*person.connector(&name).await?).await;
+    let connector = person.connector(&name).await?;
+    match connector.endpoint {
+        Some(Endpoint::Borrowed(_)) => drop(borrowing::check(&app, &person).await?),
+        _ => drop(app.connectors.reconnect(&connector).await),
+    }
     detail(&app, &person, person.connector(&name).await?).await
+}
+
+/// Ask it for its tools now
+#[utoipa::path(post, path = "/api/connectors/{name}/test", responses((status = OK, body = Tested)))]
+async fn test_connector(app: State, person: Person, Path(name): Path<String>) -> Result<Json<Tested>> {
+    json(Tested { tool_count: app.connectors.test(&*person.connector(&name).await?).await? })
 }
 
 /// Accept new and changed tools

@@ -28,6 +28,11 @@ pub enum Code {
     InsecureAddress,
     BadHeader,
     BadCommand,
+    BadFolder,
+    BadPaste,
+    BadConfig,
+    NeedsClientId,
+    SignInFailed,
     ConnectorFailed,
     CardClosed,
     BadEdit,
@@ -50,11 +55,12 @@ impl Code {
             TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             NotFound => StatusCode::NOT_FOUND,
             NameTaken | CardClosed | EditNeedsConfirmation | UpdateMoved => StatusCode::CONFLICT,
-            ConnectorFailed => StatusCode::BAD_GATEWAY,
+            ConnectorFailed | SignInFailed => StatusCode::BAD_GATEWAY,
             Storage => StatusCode::SERVICE_UNAVAILABLE,
             Internal => StatusCode::INTERNAL_SERVER_ERROR,
             WeakPassphrase | BadRequest | BadName | BadAddress | InsecureAddress | BadHeader | BadCommand
-            | BadEdit | EditRefused | NotOffered | BadRule => StatusCode::BAD_REQUEST,
+            | BadEdit | EditRefused | NotOffered | BadRule | BadFolder | BadPaste | BadConfig
+            | NeedsClientId => StatusCode::BAD_REQUEST,
         }
     }
 }
@@ -102,6 +108,7 @@ impl From<GateError> for ApiError {
             GateError::BadName => as_code(Code::BadName),
             GateError::NameTaken(name) => as_code(Code::NameTaken).with_detail(name),
             GateError::BadValue(problem) => as_code(Code::BadRequest).with_detail(problem),
+            GateError::BadFolder(problem) => as_code(Code::BadFolder).with_detail(problem),
             GateError::CardClosed(state) => as_code(Code::CardClosed).with_detail(state),
             GateError::BadEdit(problem) => as_code(Code::BadEdit).with_detail(problem),
             GateError::EditRefused(reason) => as_code(Code::EditRefused).with_detail(reason),
@@ -137,6 +144,20 @@ impl From<BadEndpoint> for ApiError {
 impl From<Fault> for ApiError {
     fn from(fault: Fault) -> Self {
         Self::new(Code::ConnectorFailed, format!("the connector did not start: {fault}")).with_detail(fault)
+    }
+}
+
+impl From<venia_oauth::Error> for ApiError {
+    fn from(error: venia_oauth::Error) -> Self {
+        let code =
+            if error == venia_oauth::Error::NeedsClientId { Code::NeedsClientId } else { Code::SignInFailed };
+        Self::new(code, &error).with_detail(error)
+    }
+}
+
+impl From<venia_hosts::Problem> for ApiError {
+    fn from(problem: venia_hosts::Problem) -> Self {
+        Self::new(Code::BadConfig, &problem).with_detail(problem)
     }
 }
 

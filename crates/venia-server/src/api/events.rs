@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::response::IntoResponse;
 use axum::response::sse::{self, KeepAlive, Sse};
 use futures_util::{StreamExt, stream};
+use hyper::HeaderMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 use venia_gate::{CardView, Event};
@@ -38,7 +39,7 @@ enum Topic {
 ///
 /// A stream that falls behind is closed: connect again, and fetch everything anew.
 #[utoipa::path(get, path = "/api/events", responses((status = OK, body = EventView, content_type = "text/event-stream")))]
-pub(super) async fn listen(app: State, person: Person) -> impl IntoResponse {
+pub(super) async fn listen(app: State, person: Person, headers: HeaderMap) -> impl IntoResponse {
     let events = stream::unfold(person.events(), |mut events| async move {
         let view = match events.next().await? {
             Event::Card(card) => EventView::Card { card },
@@ -48,7 +49,11 @@ pub(super) async fn listen(app: State, person: Person) -> impl IntoResponse {
         Some((view, events))
     });
     let (stop, mut sign_outs) = (app.stop.clone(), app.doorkeeper.sign_outs.subscribe());
-    let end = async move { stop.run_until_cancelled(sign_outs.changed()).await };
+    let end = stop.run_until_cancelled_owned(async move {
+        while sign_outs.changed().await.is_ok() && matches!(app.doorkeeper.proof(&headers).await, Ok(Some(_)))
+        {
+        }
+    });
     let events = stream::iter([EventView::Ready]).chain(events).take_until(end);
     Sse::new(events.map(|view| sse::Event::default().json_data(view))).keep_alive(KeepAlive::default())
 }

@@ -12,6 +12,8 @@ use super::{Person, Result, State, json, no_content};
 #[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum KeySource {
+    /// The system's credential store.
+    Keychain,
     File,
     Variable,
 }

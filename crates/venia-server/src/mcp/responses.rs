@@ -27,21 +27,29 @@ pub(super) fn event_stream(frames: impl Stream<Item = Bytes> + Send + 'static) -
 pub(super) struct Rejection {
     status: StatusCode,
     id: Json,
-    error: RpcError,
+    error: Box<RpcError>,
 }
 
 impl Rejection {
     pub(super) fn new(status: StatusCode, cause: impl ToString) -> Self {
         let code = if status.is_server_error() { RpcError::INTERNAL } else { RpcError::INVALID_REQUEST };
-        Self { status, id: Json::NULL, error: RpcError::new(code, cause.to_string()) }
+        Self::of(status, RpcError::new(code, cause.to_string()))
+    }
+
+    pub(super) fn of(status: StatusCode, error: RpcError) -> Self {
+        Self { status, id: Json::NULL, error: Box::new(error) }
+    }
+
+    pub(super) fn answering(self, id: &Json) -> Self {
+        Self { id: id.clone(), ..self }
     }
 
     pub(super) fn malformed(problem: Malformed, id: Json) -> Self {
-        Self { status: StatusCode::BAD_REQUEST, id, error: problem.into() }
+        Self::of(StatusCode::BAD_REQUEST, problem.into()).answering(&id)
     }
 
     pub(super) fn into_wire(self) -> Wire {
-        Wire::response(&self.id, Err(self.error.into()))
+        Wire::response(&self.id, Err((*self.error).into()))
     }
 
     pub(super) fn into_response(self) -> Response {

@@ -81,7 +81,7 @@ pub async fn allow(options: Allow, client: &Client, output: Output) -> Result<()
             Some(reason) => error.context(format!("add --confirm {reason} to go ahead")),
             None => error,
         });
-    output.show(&allowed?, |_: CardView| format!("Allowed.{rule}"))
+    output.show(&allowed?, |view: CardView| format!("{}{rule}", self::allowed(&view)))
 }
 
 pub async fn deny(Deny { id, reason, remember }: Deny, client: &Client, output: Output) -> Result<()> {
@@ -89,6 +89,14 @@ pub async fn deny(Deny { id, reason, remember }: Deny, client: &Client, output: 
     output.show(&denied, |_: CardView| {
         (if remember { "Denied, now and from now on." } else { "Denied." }).into()
     })
+}
+
+pub(super) fn allowed(view: &CardView) -> &'static str {
+    if view.pending {
+        "Allowed. Its client could not wait, so it runs when the agent asks again."
+    } else {
+        "Allowed."
+    }
 }
 
 pub(super) async fn fetch(id: Id, client: &Client) -> Result<Answer> {

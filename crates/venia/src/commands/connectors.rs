@@ -1,6 +1,7 @@
 //! Commands for connectors and their tools.
 
 use std::collections::BTreeMap;
+use std::io::IsTerminal;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand};
@@ -8,13 +9,14 @@ use hyper::Method;
 use serde_json::{Value, json};
 use similar::TextDiff;
 use venia_connectors::NewProgram;
-use venia_server::api::{ConnectorDetail, ConnectorView, ToolView};
-use venia_store::Service;
+use venia_server::api::{ConnectorDetail, ConnectorView, Tested, ToolView};
+use venia_store::{Service, Transport};
 
 use super::agents::secret_word;
-use super::key_and_value;
+use super::sign_in::{sign_in, sign_out};
+use super::{key_and_value, spelled};
 use crate::client::{Client, escaped};
-use crate::terminal::{Output, count, print, table, visible, word};
+use crate::terminal::{Output, count, print, secret, table, visible, word};
 
 #[derive(Args)]
 pub struct Add {
@@ -31,9 +33,39 @@ pub struct Add {
     /// A variable for a program
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     env: Vec<(String, String)>,
-    /// How long a call may take once it is sent [default: 600]
+    /// How to speak to a service: auto, http, sse or websocket
+    #[arg(long, default_value = "auto", value_parser = spelled::<Transport>, conflicts_with = "program")]
+    transport: Transport,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+struct Common {
+    /// For a service that does not let Venia register itself
+    #[arg(long, value_name = "ID")]
+    client_id: Option<String>,
+    #[arg(long, value_name = "SECRET", requires = "client_id")]
+    client_secret: Option<String>,
+    /// How long a call may take once it is sent; 600 at first
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<u32>,
+}
+
+#[derive(Args)]
+pub struct Set {
+    name: String,
+    /// Whether it serves clients that are in no project
+    #[arg(long, value_name = "BOOL")]
+    personal: Option<bool>,
+    /// The projects that use it, separated by commas
+    #[arg(long, value_name = "NAMES")]
+    projects: Option<String>,
+    /// Whether each project has its own copy, run in its folder
+    #[arg(long, value_name = "BOOL")]
+    per_project: Option<bool>,
+    #[command(flatten)]
+    common: Common,
 }
 
 #[derive(Subcommand)]
@@ -42,6 +74,21 @@ pub enum Action {
     List,
     /// Show a connector, its tools, and how they changed
     Show { name: String },
+    /// Ask a connector for its tools now
+    Test { name: String },
+    /// Change a connector's settings
+    Set(Set),
+    /// Change a header or variable. Its value is typed unseen, or read from standard input
+    Key { name: String, key: String },
+    /// Sign in to a connector's service
+    SignIn {
+        name: String,
+        /// Print the address without opening a browser
+        #[arg(long)]
+        no_open: bool,
+    },
+    /// Sign out, and revoke the access at the service
+    SignOut { name: String },
     /// Start a connector afresh
     Reconnect { name: String },
     /// Switch a connector, or one of its tools, on
@@ -73,29 +120,35 @@ pub struct Switch {
     tool: Option<String>,
 }
 
-fn path(connector: &str, rest: &str) -> String {
+pub(super) fn path(connector: &str, rest: &str) -> String {
     format!("/api/connectors/{}{rest}", escaped(connector))
 }
 
 pub async fn add(new: Add, client: &Client, output: Output) -> Result<()> {
-    let mut body = json!({"name": new.name, "timeout_seconds": new.timeout});
+    let Common { client_id, client_secret, timeout } = new.common;
+    let mut body = json!({"name": new.name, "timeout_seconds": timeout});
     if let Some(url) = new.url {
         let split = |header: &String| header.split_once(':').map(|(name, value)| (name.into(), value.into()));
         let headers = new.header.iter().map(split).collect::<Option<BTreeMap<_, _>>>();
-        body["service"] =
-            json!(Service { url, headers: headers.context("a header is written `Name: value`")? });
+        let headers = headers.context("a header is written `Name: value`")?;
+        body["service"] = json!(Service { url, headers, transport: new.transport, client_id, client_secret });
     } else {
         let mut words = new.program.into_iter();
         let (command, args, env) = (words.next(), words.collect(), new.env.into_iter().collect());
         let folder = Some(std::env::current_dir()?.display().to_string());
         body["program"] = json!(NewProgram { command, args, env, folder, command_line: None });
     }
-    output.show(&client.change(Method::POST, "/api/connectors", &body).await?, |added: ConnectorView| {
-        format!(
-            "Added {}, with {}. No agent can use it until `venia grant`.",
-            added.name,
-            count(added.tool_count, "tool")
-        )
+    let answer = client.change(Method::POST, "/api/connectors", &body).await?;
+    let ConnectorView { name, health, tool_count, .. } = answer.read()?;
+    if health.failure.is_some() && !output.json && std::io::stdin().is_terminal() {
+        return sign_in(&name, true, client, output).await;
+    }
+    output.show(&answer, |_: ConnectorView| match health.failure {
+        Some(_) => format!("Added {name}. Sign in to use it: `venia connector sign-in {name}`."),
+        None => format!(
+            "Added {name}, with {}. No agent can use it until `venia grant`.",
+            count(tool_count, "tool")
+        ),
     })
 }
 
@@ -110,6 +163,33 @@ pub async fn run(action: Action, client: &Client, output: Output) -> Result<()> 
     match action {
         Action::List => output.show(&client.get("/api/connectors").await?, list),
         Action::Show { name } => output.show(&client.get(&path(&name, "")).await?, describe),
+        Action::Test { name } => output
+            .show(&client.change(Method::POST, &path(&name, "/test"), &()).await?, |tested: Tested| {
+                format!("{name} answered, with {}.", count(tested.tool_count, "tool"))
+            }),
+        Action::Set(Set { name, personal, projects, per_project, common }) => {
+            let projects = projects
+                .as_ref()
+                .map(|names| names.split(',').map(str::trim).filter(|it| !it.is_empty()).collect::<Vec<_>>());
+            let change = json!({
+                "personal": personal,
+                "projects": projects,
+                "per_project": per_project,
+                "timeout_seconds": common.timeout,
+                "client_id": common.client_id,
+                "client_secret": common.client_secret,
+            });
+            patch(path(&name, ""), change).await
+        }
+        Action::Key { name, key } => {
+            let value = match std::io::stdin().is_terminal() {
+                true => secret(&format!("New value of {key} (empty removes it): "))?,
+                false => std::io::read_to_string(std::io::stdin())?,
+            };
+            patch(path(&name, ""), json!({"keys": {key: value}})).await
+        }
+        Action::SignIn { name, no_open } => sign_in(&name, !no_open, client, output).await,
+        Action::SignOut { name } => sign_out(&name, client, output).await,
         Action::Enable(what) => switch(what, true).await,
         Action::Disable(what) => switch(what, false).await,
         Action::Effect { name, tool, effect } => {
@@ -117,7 +197,7 @@ pub async fn run(action: Action, client: &Client, output: Output) -> Result<()> 
         }
         Action::Reconnect { name } => {
             let answer = client.change(Method::POST, &path(&name, "/reconnect"), &()).await?;
-            match answer.read::<ConnectorView>()?.failure {
+            match answer.read::<ConnectorView>()?.health.failure {
                 Some(fault) => bail!("{name} did not start: {fault}"),
                 None => output.show(&answer, |connector| list(vec![connector])),
             }
@@ -146,7 +226,7 @@ fn list(connectors: Vec<ConnectorView>) -> String {
             0 => connector.tool_count.to_string(),
             changed => format!("{} ({changed} changed)", connector.tool_count),
         };
-        [connector.name, word(connector.state), tools, connector.agents.join(", "), connector.address]
+        [connector.name, word(connector.health.state), tools, connector.agents.join(", "), connector.address]
     };
     let headings = ["CONNECTOR", "STATE", "TOOLS", "AGENTS", "ADDRESS"];
     table(headings, connectors.into_iter().map(row), "No connectors yet. Add one with `venia add`.")
@@ -165,8 +245,10 @@ fn describe(ConnectorDetail { connector, update, tools }: ConnectorDetail) -> St
     let accept = update.map(|update| {
         format!("Trust them with `venia connector accept {} --update {update}`.", connector.name)
     });
-    let failure = connector.failure.as_ref().map(|fault| format!("It is not working: {fault}"));
-    let mut parts = vec![list(vec![connector])];
+    let failure = connector.health.failure.as_ref().map(|fault| format!("It is not working: {fault}"));
+    let used_in = connector.personal.then(|| "Personal".into()).into_iter().chain(connector.projects.clone());
+    let used_in = format!("Used in: {}", used_in.collect::<Vec<String>>().join(", "));
+    let mut parts = vec![list(vec![connector]), used_in];
     parts.extend(failure);
     parts.push(table(["TOOL", "STATE", "EFFECT", "SECRET"], tools.iter().map(row), "It has no tools."));
     parts.extend(tools.iter().filter_map(difference).chain(accept));

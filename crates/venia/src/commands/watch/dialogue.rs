@@ -7,8 +7,8 @@ use venia_store::{CardCall, Id};
 
 use super::keyboard::Keyboard;
 use crate::client::Client;
-use crate::commands::cards::{answer_card, new_reason};
-use crate::terminal::{card, print};
+use crate::commands::cards::{allowed, answer_card, new_reason};
+use crate::terminal::{card, is_yes, print};
 
 pub enum Choice {
     Allow(Allow),
@@ -20,7 +20,7 @@ impl Choice {
     /// Returns what to tell the person.
     pub async fn send(&self, id: Id, client: &Client) -> Result<&'static str> {
         match self {
-            Self::Allow(answer) => answer_card(id, "allow", answer, client).await.map(|_| "Allowed."),
+            Self::Allow(answer) => Ok(allowed(&answer_card(id, "allow", answer, client).await?.read()?)),
             Self::Deny(answer) => answer_card(id, "deny", answer, client).await.map(|_| "Denied."),
             Self::Skip => Ok("Skipped. It can still be answered elsewhere."),
         }
@@ -64,7 +64,7 @@ pub async fn ask(
 }
 
 async fn agrees(question: &str, keyboard: &mut Keyboard) -> Result<bool> {
-    Ok(matches!(keyboard.ask(&format!("{question} [y/N]")).await?.to_lowercase().as_str(), "y" | "yes"))
+    Ok(is_yes(&keyboard.ask(&format!("{question} [y/N]")).await?))
 }
 
 async fn choose_offer(

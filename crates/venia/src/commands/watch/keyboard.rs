@@ -13,11 +13,7 @@ pub struct Keyboard(mpsc::UnboundedReceiver<String>);
 
 impl Keyboard {
     pub fn listen() -> Self {
-        let (lines, receiver) = mpsc::unbounded_channel();
-        std::thread::spawn(move || {
-            std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| lines.send(line))
-        });
-        Self(receiver)
+        Self(crate::terminal::typed_lines())
     }
 
     /// Drops all that was typed so far, an unfinished line included.
