@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { text } from "node:stream/consumers";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -28,7 +29,14 @@ export class Agent {
   }
 
   static overStdio(t, venia, name) {
-    const transport = new StdioClientTransport({ command: BINARY, args: ["mcp", name], env: venia.shellEnv });
+    const transport = new StdioClientTransport({
+      command: BINARY,
+      args: ["mcp", name],
+      env: venia.shellEnv,
+      stderr: "pipe",
+    });
+    const complaints = text(transport.stderr);
+    defer(t, async () => assert.doesNotMatch(await complaints, /panicked/));
     return new Agent(venia, transport).#connect(t);
   }
 

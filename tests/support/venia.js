@@ -27,7 +27,10 @@ export class Venia {
     const venia = await Venia.install(t);
     Object.assign(venia.ownerEnv, env);
     venia.serveFlags = database ? ["--database", database] : [];
-    defer(t, () => venia.server.kill());
+    defer(t, async () => {
+      await venia.server.kill();
+      assert.doesNotMatch(venia.output, /panicked/);
+    });
     await venia.#serve(ANY_PORT);
     return venia;
   }
