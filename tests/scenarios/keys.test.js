@@ -1,38 +1,12 @@
 import assert from "node:assert/strict";
-import { randomBytes } from "node:crypto";
-import { readdir, readFile, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { stat } from "node:fs/promises";
 import { describe, test } from "node:test";
-import { Agent, succeeded } from "../support/client.js";
+import { Agent, failed, succeeded } from "../support/client.js";
 import { Connector } from "../support/connector.js";
 import { scene } from "../support/scene.js";
+import { assertNowhere, newKey, variable } from "../support/secrets.js";
 import { textResult } from "../support/tools.js";
 import { PASSPHRASE, Venia } from "../support/venia.js";
-
-const newKey = () => randomBytes(16).toString("hex");
-
-/** Everything that Venia shows, prints or stores, by where it was found. */
-async function everythingVisible(venia) {
-  const found = { "the server's output": venia.output };
-  const connectors = (await venia.api.get("/connectors")).map(({ name }) => `/connectors/${name}`);
-  for (const path of ["/connectors", ...connectors, "/agents", "/cards", "/activity", "/server"]) {
-    found[path] = JSON.stringify(await venia.api.get(path));
-  }
-  found["connector list"] = await venia.run("connector", "list");
-  for (const name of await readdir(venia.dataFolder, { recursive: true })) {
-    const path = join(venia.dataFolder, name);
-    if ((await stat(path)).isFile()) found[name] = await readFile(path, "latin1");
-  }
-  return found;
-}
-
-async function assertNowhere(venia, secrets) {
-  for (const [place, text] of Object.entries(await everythingVisible(venia))) {
-    for (const [name, secret] of Object.entries(secrets)) {
-      assert.ok(!text.includes(secret), `the ${name} is in ${place}`);
-    }
-  }
-}
 
 describe("a connector's keys", () => {
   test("reach it, also after a restart, and show nowhere else", async (t) => {
@@ -82,6 +56,65 @@ describe("a connector's keys", () => {
     assert.match(stderr, /rejected/);
     assert.ok(!stderr.includes(key));
     await assertNowhere(venia, { key });
+  });
+
+  test("are masked when a service quotes them in a refusal or an error", async (t) => {
+    const keys = { header: newKey(), query: newKey() };
+    const connector = await Connector.start(t);
+    const url = `${connector.address.service.url}?token=${keys.query}`;
+    connector.address.service = { url, headers: { "X-Api-Key": keys.header } };
+    connector.handlers.list_messages = () => {
+      throw new Error(`no quota for ${keys.header}`);
+    };
+    const { venia, agent } = await scene(t, { connector });
+
+    const error = await agent.call("office__list_messages").catch(String);
+    connector.intercept = (request, response) =>
+      response.writeHead(500).end(`bad request ${request.url} with ${request.headers["x-api-key"]}`);
+    const refusal = failed(await agent.call("office__read_file"));
+    const tested = await venia.attempt(["connector", "test", "office"]);
+
+    assert.match(error, /no quota/);
+    assert.equal(tested.status, 1);
+    await assertNowhere(venia, keys, { error, refusal, tested });
+  });
+
+  test("can be changed, and the new one is used at once", async (t) => {
+    const keys = { old: newKey(), changed: newKey() };
+    const connector = await Connector.start(t);
+    connector.address.service.headers = { "X-Api-Key": keys.old };
+    const { venia, agent } = await scene(t, { connector });
+
+    const printed = await venia.attempt(["connector", "key", "office", "X-Api-Key"], {
+      input: `${keys.changed}\n`,
+    });
+    await agent.runs("office__list_messages");
+
+    assert.equal(connector.lastRequest.headers["x-api-key"], keys.changed);
+    await assertNowhere(venia, keys, { printed });
+  });
+
+  test("that name a variable are saved unexpanded, and its value is masked too", async (t) => {
+    const keys = { first: newKey(), second: newKey() };
+    const connector = await Connector.start(t);
+    connector.address.service.headers = { Authorization: `Bearer ${variable("OFFICE_KEY")}` };
+    connector.handlers.list_messages = (_, { requestInfo }) => textResult(requestInfo.headers.authorization);
+    const server = { env: { OFFICE_KEY: keys.first } };
+    const { venia, connect } = await scene(t, { connector, server });
+    await venia.api.patch("/connectors/office", { timeout_seconds: 30 });
+
+    venia.ownerEnv.OFFICE_KEY = keys.second;
+    await venia.restart();
+    const echo = await (await connect()).runs("office__list_messages");
+
+    assert.equal(connector.lastRequest.headers.authorization, `Bearer ${keys.second}`);
+    await assertNowhere(venia, keys, { echo });
+
+    delete venia.ownerEnv.OFFICE_KEY;
+    await venia.restart();
+    const { failure } = await venia.connectorIs("office", "failed");
+    assert.equal(failure.code, "missing_variable");
+    assert.match(failure.detail, /OFFICE_KEY/);
   });
 });
 

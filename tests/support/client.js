@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
+import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import {
+  ListRootsRequestSchema,
+  ToolListChangedNotificationSchema,
+} from "@modelcontextprotocol/sdk/types.js";
 import { defer } from "./cleanup.js";
 import { bearer } from "./http.js";
 import { BINARY } from "./venia.js";
@@ -16,23 +20,24 @@ export class Agent {
   /** How many times it has been told that its tools changed. */
   listChanges = 0;
 
-  static async overHttp(t, venia, token) {
+  static async overHttp(t, venia, token, { roots, query = "" } = {}) {
     const noticeStream = latch();
-    const transport = new StreamableHTTPClientTransport(new URL(`${venia.url}/mcp`), {
+    const transport = new StreamableHTTPClientTransport(new URL(`${venia.url}/mcp${query}`), {
       requestInit: { headers: bearer(token) },
       fetch: (url, init) => fetch(url, init).finally(() => init.method === "GET" && noticeStream.open()),
     });
-    const agent = await new Agent(venia, transport).#connect(t);
+    const agent = await new Agent(venia, transport, roots).#connect(t);
     // The SDK opens this stream in the background, and a notice sent before then would be lost.
     await noticeStream.opened;
     return agent;
   }
 
-  static overStdio(t, venia, name) {
+  static overStdio(t, venia, name, { cwd } = {}) {
     const transport = new StdioClientTransport({
       command: BINARY,
       args: ["mcp", name],
       env: venia.shellEnv,
+      cwd,
       stderr: "pipe",
     });
     const complaints = text(transport.stderr);
@@ -40,10 +45,18 @@ export class Agent {
     return new Agent(venia, transport).#connect(t);
   }
 
-  constructor(venia, transport) {
+  /** `roots` are the folders that it says it works in. */
+  constructor(venia, transport, roots) {
     this.venia = venia;
     this.transport = transport;
-    this.client = new Client({ name: "example-client", version: "1.0.0" });
+    const capabilities = roots ? { roots: { listChanged: true } } : {};
+    this.client = new Client({ name: "example-client", version: "1.0.0" }, { capabilities });
+    this.roots = roots;
+    if (roots) {
+      this.client.setRequestHandler(ListRootsRequestSchema, () => ({
+        roots: this.roots.map((folder) => ({ uri: pathToFileURL(folder).href })),
+      }));
+    }
     this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.listChanges++);
   }
 

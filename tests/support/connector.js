@@ -25,6 +25,8 @@ export class Connector {
   /** By tool name: `(args, extra) => result`. Any other tool answers "done". */
   handlers = {};
   handshakes = 0;
+  /** Sees each HTTP request first, and returns true if it has answered it. */
+  intercept = () => false;
   #servers = new Set();
   #sessions = new Map();
   #streams = new Set();
@@ -60,6 +62,7 @@ export class Connector {
   }
 
   async #answerHttp(request, response, body) {
+    if (await this.intercept(request, response, body)) return;
     this.lastRequest = request;
     const id = request.headers["mcp-session-id"];
     const session = id ? this.#sessions.get(id) : await this.#newSession();

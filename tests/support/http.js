@@ -22,13 +22,18 @@ export async function send(url, options) {
 }
 
 /** Serves `handle(request, response, body)` on a free loopback port until the test ends. */
-export async function serve(t, handle) {
-  const server = createServer((incoming, response) => {
+export function serve(t, handle) {
+  return listen(t, (incoming, response) => {
     text(incoming).then(
       (body) => handle(incoming, response, body),
       () => response.destroy(),
     );
   });
+}
+
+/** The same, for a handler that reads the body itself. */
+export async function listen(t, handle) {
+  const server = createServer(handle);
   server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   defer(t, () => server.close().closeAllConnections());

@@ -1,6 +1,8 @@
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
+import { until } from "./wait.js";
 
 /** A child process whose output so far can be read at any time. */
 export class Process {
@@ -24,6 +26,12 @@ export class Process {
     this.child.stdin.on("error", () => {});
   }
 
+  async firstLine() {
+    await until("a line of output", () => this.stdout.includes("\n") || this.child.exitCode !== null);
+    assert.ok(this.stdout.includes("\n"), `${this.child.spawnfile} ended: ${this.stderr}`);
+    return this.stdout.split("\n")[0];
+  }
+
   async kill(signal = "SIGKILL") {
     this.child.kill(signal);
     await this.exited;
@@ -42,16 +50,24 @@ export function run(program, args, { input, ...options } = {}) {
   return running.finished;
 }
 
-/** A zombie counts as gone: collecting an orphan's status is up to init, which containers often lack. */
-export function isAlive(pid) {
+function status(pid) {
   try {
-    return !/^State:\s+[ZX]/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+    return readFileSync(`/proc/${pid}/status`, "utf8");
   } catch {
-    return false;
+    return "";
   }
 }
+
+/** A zombie counts as gone: collecting an orphan's status is up to init, which containers often lack. */
+export const isAlive = (pid) => /^State:\s+[^ZX\s]/m.test(status(pid));
 
 /** Only root may list the server's handles, but since Linux 6.2 the folder's size is their number. */
 export function openHandles(pid) {
   return statSync(`/proc/${pid}/fd`).size || readdirSync(`/proc/${pid}/fd`).length;
+}
+
+export function descendants(pid) {
+  const parentOf = (other) => status(other).match(/^PPid:\s+(\d+)/m)?.[1];
+  const children = readdirSync("/proc").filter((it) => /^\d+$/.test(it) && parentOf(it) === `${pid}`);
+  return children.flatMap((child) => [child, ...descendants(child)]);
 }

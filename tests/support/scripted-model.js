@@ -44,13 +44,17 @@ const APIS = {
   },
 };
 
-/** A model that makes `calls` to Venia's tools, one a turn. `heard` holds the results that it was given. */
-export async function scriptedModel(t, calls) {
-  const model = { heard: [] };
+/**
+ * A model that makes `calls` to Venia's tools, one a turn.
+ * `heard` holds the results that it was given, and `asked` the model's name in each request.
+ */
+export async function scriptedModel(t, calls = []) {
+  const model = { heard: [], asked: [] };
   const { url } = await serve(t, (request, response, body) => {
     const api = APIS[request.url.split("?")[0]];
     if (!api) return response.writeHead(404).end();
     const conversation = JSON.parse(body);
+    model.asked.push(conversation.model);
     const results = api.results(conversation);
     // A request without tools is the host's own business, such as finding a title.
     const isTurn = conversation.tools?.length > 0;

@@ -7,12 +7,12 @@ import { eventually, until } from "./wait.js";
 
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
-/** A `venia` command on a real pseudo-terminal, by way of util-linux's `script`. */
+/** A command, of `venia` unless another is named, on a real pseudo-terminal, by way of util-linux's `script`. */
 export class Terminal {
   #read = 0;
 
-  constructor(t, args, env) {
-    const command = `stty cols 100 rows 40; tty; exec ${[BINARY, ...args].map(quote).join(" ")}`;
+  constructor(t, args, env, program = BINARY) {
+    const command = `stty cols 100 rows 40; tty; exec ${[program, ...args].map(quote).join(" ")}`;
     this.process = new Process(
       "script",
       ["--quiet", "--return", "--flush", "--command", command, "/dev/null"],

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { readFile, rm } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { defer, temporaryFolder } from "./cleanup.js";
 import { Api, bearer } from "./http.js";
@@ -23,16 +23,8 @@ export class Venia {
     return new Venia(await temporaryFolder(t));
   }
 
-  static async start(t, { database, env } = {}) {
-    const venia = await Venia.install(t);
-    Object.assign(venia.ownerEnv, env);
-    venia.serveFlags = database ? ["--database", database] : [];
-    defer(t, async () => {
-      await venia.server.kill();
-      assert.doesNotMatch(venia.output, /panicked/);
-    });
-    await venia.#serve(ANY_PORT);
-    return venia;
+  static async start(t, options) {
+    return (await Venia.install(t)).start(t, options);
   }
 
   constructor(home) {
@@ -53,6 +45,17 @@ export class Venia {
     this.ownerEnv = { ...this.shellEnv, VENIA_OWNER_TOKEN: this.ownerToken };
   }
 
+  async start(t, { database, env } = {}) {
+    Object.assign(this.ownerEnv, env);
+    this.serveFlags = database ? ["--database", database] : [];
+    defer(t, async () => {
+      await this.server.kill();
+      assert.doesNotMatch(this.output, /panicked/);
+    });
+    await this.#serve(ANY_PORT);
+    return this;
+  }
+
   async #serve(address) {
     await rm(this.serverFile, { force: true });
     const args = ["serve", "--listen", address, ...this.serveFlags];
@@ -69,10 +72,10 @@ export class Venia {
     return found;
   }
 
-  async restart(signal = "SIGKILL") {
+  async restart(signal = "SIGKILL", address = new URL(this.url).host) {
     await this.server.kill(signal);
     this.#earlierOutput = this.output;
-    await this.#serve(new URL(this.url).host);
+    await this.#serve(address);
   }
 
   /** All that the server has printed. */
@@ -114,6 +117,30 @@ export class Venia {
   addConnector(name, connector, settings) {
     return this.api.post("/connectors", { name, ...connector.address, ...settings });
   }
+
+  connector = (name) => this.api.get(`/connectors/${name}`);
+
+  connectorNames = async () => (await this.api.get("/connectors")).map(({ name }) => name).sort();
+
+  /** Waits for a connector to be in `state`, and returns it. */
+  connectorIs(name, state) {
+    return eventually(async () => {
+      const connector = await this.connector(name);
+      assert.equal(connector.state, state, `${name} is ${connector.state}: ${connector.failure?.detail}`);
+      return connector;
+    });
+  }
+
+  /** Writes files into the home folder, by path. An object is written as JSON. */
+  async writeFiles(files) {
+    for (const [name, content] of Object.entries(files)) {
+      const path = resolve(this.home, name);
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, typeof content === "string" ? content : JSON.stringify(content, null, 2));
+    }
+  }
+
+  readFile = (name) => readFile(join(this.home, name), "utf8");
 
   /** Adds an agent with these connectors, and returns its token. */
   async addAgent(name, connectors) {
