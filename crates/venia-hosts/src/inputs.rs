@@ -30,8 +30,8 @@ impl Server {
     fn replace_blanks(&mut self, mut value_for: impl FnMut(&str) -> Option<String>) {
         let blank = regex!(
             r"(?xi)
-              \$\{input:(?<input>[^}]+)\}
-            | (?<variable>\$\{[^}]*\})
+              \$\{input:(?<input>[^{}]+)\}
+            | (?<variable>\$\{[^{}]*\})
             | <[a-z][\w\ ./-]*>
             | \{\{[\w\ -]+\}\}
             | [\[{]your[\w\ -]+[\]}]

@@ -68,8 +68,9 @@ fn parse_document(text: &str) -> Result<Document, Problem> {
         return Document::parse(Format::Toml, text.to_owned());
     }
     // Strings and comments are matched only to be stepped over.
-    let liberties =
-        regex!(r#"(?s)("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|//[^\n]*|/\*.*?\*/)|#[^\n]*|(?:\.\.\.|…)[ \t]*,?"#);
+    let liberties = regex!(
+        r#"(?s)("(?:[^"\\\n]|\\.)*"?|'[^'\n]*'|//[^\n]*|/\*.*?(?:\*/|\z))|#[^\n]*|(?:\.\.\.|…)[ \t]*,?"#
+    );
     let json = liberties
         .replace_all(text, |found: &Captures| found.get(1).map_or("", |kept| kept.as_str()).to_owned());
     let json = json.trim_end().trim_end_matches([',', ';']);
