@@ -6,7 +6,6 @@ use std::path::Path;
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{ParseOptions, ast};
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use toml_edit::Item;
 
@@ -26,8 +25,10 @@ pub(crate) const JSONC: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
+    /// Claude Code calls its `.claude.json` corrupt if it has a comment.
+    StrictJson,
     Json,
     /// JSON as it is typed into a README, with single quotes, bare names or a forgotten comma.
     LooseJson,
@@ -45,11 +46,19 @@ pub(crate) type Visitor<'a> = dyn FnMut(&[String], Range<usize>, bool) + 'a;
 
 impl Format {
     pub fn of(file: &Path) -> Self {
-        if file.extension().is_some_and(|extension| extension == "toml") { Self::Toml } else { Self::Json }
+        match file.extension() {
+            Some(extension) if extension == "toml" => Self::Toml,
+            _ if file.ends_with(".claude.json") => Self::StrictJson,
+            _ => Self::Json,
+        }
     }
 
     fn json_options(self) -> ParseOptions {
-        if self == Self::LooseJson { ParseOptions::default() } else { JSONC }
+        match self {
+            Self::StrictJson => ParseOptions { allow_comments: false, allow_trailing_commas: false, ..JSONC },
+            Self::LooseJson => ParseOptions::default(),
+            _ => JSONC,
+        }
     }
 
     /// Text with no settings in it gives an empty object.

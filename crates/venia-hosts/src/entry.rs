@@ -70,8 +70,8 @@ fn read(name: &str, entry: &Value, origin: Origin) -> Result<Server, Fault> {
     let kind = kind.to_lowercase().replace(['-', '_', ' '], "");
     let has_address = ADDRESSES.iter().any(|key| fields.has(key));
     let reach = match kind.as_str() {
-        "stdio" | "local" => program::read(&mut fields, origin)?,
-        "" if !has_address || fields.has("command") => program::read(&mut fields, origin)?,
+        "stdio" | "local" => program::read(&mut fields)?,
+        "" if !has_address || fields.has("command") => program::read(&mut fields)?,
         kind => service(&mut fields, kind, origin)?,
     };
     let mut sign_in = fields.section(&["oauth", "auth"]);

@@ -1,7 +1,7 @@
 //! The command line and environment of a server that is a program.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ use crate::{Reach, Warning, WarningCode, disk, regex};
 
 type Environment = BTreeMap<String, String>;
 
-pub(super) fn read(fields: &mut Fields, origin: Origin) -> Result<Reach, Fault> {
+pub(super) fn read(fields: &mut Fields) -> Result<Reach, Fault> {
     // Zed nests the command line, and calls the program "path".
     fields.flatten("command");
     let line = fields.take(&["command", "path"], "text with its quotes closed", |value| match value {
@@ -34,11 +34,11 @@ pub(super) fn read(fields: &mut Fields, origin: Origin) -> Result<Reach, Fault> 
     let more = fields
         .take(&["args"], "a list of texts", |value| value.as_str().map_or_else(|| list(value), split))?;
     args.extend(more.unwrap_or_default());
-    // In a project's file, a relative path starts from that project.
-    let folder = fields.text(&["cwd"])?.map(|folder| match origin.project {
-        Some(project) if !folder.starts_with(['$', '~']) => project.join(folder).display().to_string(),
-        _ => folder,
-    });
+    // The other program runs in the project, so that is where a relative folder starts.
+    let is_relative = |folder: &str| !regex!(r"^(?:[$~/\\<%]|[A-Za-z]:)").is_match(folder);
+    let in_project =
+        |folder: String| if is_relative(&folder) { format!("{WORKSPACE}/{folder}") } else { folder };
+    let folder = fields.text(&["cwd"])?.map(in_project);
     Ok(Reach::Program { command, args, env, folder })
 }
 
@@ -90,7 +90,7 @@ fn read_env_file(file: &str, origin: Origin) -> Option<Environment> {
     let file = match (file.strip_prefix("~/"), origin.project) {
         (Some(in_home), _) => home.join(in_home),
         (None, Some(project)) => project.join(file.replace(WORKSPACE, project.to_str()?)),
-        (None, None) => Some(file.into()).filter(|file: &std::path::PathBuf| file.is_absolute())?,
+        (None, None) => Some(PathBuf::from(file)).filter(|file| file.is_absolute())?,
     };
     let text = disk::read_text(&file).ok()??;
     let assignment = regex!(

@@ -42,6 +42,6 @@ fn settings_that_defeat_a_setup_are_found() {
         r#"{"permissions": {"deny": ["mcp__venia"], "ask": ["mcp__*"]}}"#,
     );
     assert_eq!(codes(&home, Source::ClaudeCode), [Disabled, AsksTwice, BlockIdle]);
-    home.write(CLAUDE, "{");
+    home.write(CLAUDE, "{} // Claude Code cannot read this.");
     assert_eq!(codes(&home, Source::ClaudeCode), [Unreadable]);
 }

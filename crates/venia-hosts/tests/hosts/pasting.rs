@@ -35,6 +35,7 @@ fn every_way_that_readmes_print_a_server_reads_the_same() {
         r#""mcpServers": {"notes": ENTRY} // last"#,
         "// mcp.json\n{\"mcpServers\": {\n ...\n /* ours */ \"notes\": ENTRY, # this one\n},}",
         "Install:\n```sh\nnpm install\n```\nThen:\r\n```json\r\n{\"notes\": ENTRY}\r\n```\r\nDone.",
+        "\u{200b}[mcp_servers.notes]\rcommand\u{a0}= 'npx\u{a0}-y notes'",
         "{mcpServers: {notes: {command: 'npx -y notes'}}}",
         r#"{"context_servers": {"notes": {"command": {"path": "npx", "args": ["-y", "notes"]}, "settings": {}}}}"#,
         r#"{"mcp": {"notes": {"type": "local", "command": ["npx", "-y", "notes"]}}}"#,
@@ -60,6 +61,16 @@ fn a_command_in_one_string_is_split_but_a_path_with_spaces_is_not() {
     assert_eq!(read(r"node C:\notes\main.js"), program(&["node", r"C:\notes\main.js"], &[]));
     assert_eq!(read("/opt/notes --stdio"), program(&["/opt/notes", "--stdio"], &[]));
     assert!(parse_pasted(r#"{"command": "cd notes && node ."}"#).unwrap_err().cause.contains("shell"));
+}
+
+#[test]
+fn a_relative_folder_starts_in_the_project() {
+    for (given, meant) in
+        [("tools", "${workspaceFolder}/tools"), ("/srv", "/srv"), ("${HOME}/a", "${HOME}/a")]
+    {
+        let reach = one(&format!(r#"{{"command": "a", "cwd": "{given}"}}"#)).reach;
+        assert!(matches!(reach, Reach::Program { folder: Some(folder), .. } if folder == meant), "{given}");
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 use venia_hosts::{Setup, Source, find};
 
-use crate::home::{CLAUDE, CODEX, CURSOR, Home, VSCODE, entry};
+use crate::home::{CODEX, CURSOR, Home, VSCODE, entry};
 
 fn names() -> impl Strategy<Value = Vec<&'static str>> {
     subsequence(vec!["notes", "a.b", "ñ x", "venia"], 0..=4).prop_shuffle()
@@ -13,7 +13,7 @@ fn names() -> impl Strategy<Value = Vec<&'static str>> {
 
 fn json_file() -> impl Strategy<Value = (Source, &'static str, String)> {
     let places = vec![
-        (Source::ClaudeCode, CLAUDE, "mcpServers"),
+        (Source::ClaudeCode, "project/.mcp.json", "mcpServers"),
         (Source::Cursor, CURSOR, "mcpServers"),
         (Source::VsCode, VSCODE, "servers"),
     ];
