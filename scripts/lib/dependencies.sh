@@ -8,6 +8,7 @@ install_system_packages() {
   [[ -n ${VENIA_TEST_CHROMIUM:-} ]] || have chromium || have chromium-browser || missing+=(chromium)
   postgres_programs >/dev/null || missing+=(postgresql)
   have psql || missing+=(postgresql-client)
+  has_python || missing+=(python3-venv)
   have script || missing+=(bsdutils)
   PATH=$PATH:/usr/sbin:/sbin have ip || missing+=(iproute2)
   ((${#missing[@]} > 0)) || return 0
