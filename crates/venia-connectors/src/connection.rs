@@ -39,7 +39,7 @@ impl Connection {
     pub(crate) async fn open(&mut self, plan: &Plan) -> Result<Arc<Link>, Fault> {
         let locked =
             "its settings were saved under another master key: restore that key, or add the connector again";
-        let (seat, root) = (&plan.seat, plan.seat.root.as_deref());
+        let (seat, root) = (&plan.seat, plan.seat.folder.as_deref());
         let link = match plan.endpoint.as_ref().ok_or_else(|| FaultKind::Locked.because(locked))? {
             Endpoint::Service(service) => {
                 let service = variables::in_service(service, root)?;

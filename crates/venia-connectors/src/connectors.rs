@@ -209,12 +209,16 @@ impl Connectors {
     }
 
     fn supervise(&self, instance: Instance, connector: &Connector, snapshot: &Snapshot) -> Arc<Supervisor> {
-        let root = instance.project.and_then(|id| snapshot.project(id)).map(|project| project.folder.clone());
+        let folder =
+            instance.project.and_then(|id| snapshot.project(id)).map(|project| project.folder.clone());
+        let has_own_folders = matches!(&connector.endpoint, Some(Endpoint::Program(program))
+            if program.args.iter().any(|arg| program.folder.join(arg).is_dir()));
         let plan = Plan {
             seat: Arc::new(Seat {
                 instance,
                 registry: self.registry.clone(),
-                root,
+                folder,
+                has_own_folders,
                 subscriptions: watch::Sender::default(),
             }),
             endpoint: connector.endpoint.clone(),

@@ -35,7 +35,7 @@ pub(crate) async fn greet(link: &Arc<Link>, discover_first: bool) -> Result<(), 
 
 async fn initialize(link: &Arc<Link>) -> Result<(), Fault> {
     // The link is shared by all clients, so it declares what any of them may be able to do.
-    let roots = link.seat.root.is_some();
+    let roots = link.seat.root().is_some();
     let capabilities =
         Capabilities { roots, sampling: true, forms: true, urls: true, ..Capabilities::default() };
     let hello = Object::default()

@@ -1,10 +1,10 @@
 //! One live connection to a server, and the requests that go out on it.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use hyper::HeaderMap;
@@ -14,6 +14,7 @@ use venia_gate::{Backchannel, Instance, Registry};
 use venia_mcp::http::HttpPeer;
 use venia_mcp::http::mirror::{self, Mark};
 use venia_mcp::{Capabilities, Json, Listing, Object, Reply, Revision, Wire, stateless};
+use venia_store::Id;
 
 use crate::borrowed::Loan;
 use crate::fault::Undelivered;
@@ -23,6 +24,9 @@ use crate::{Fault, FaultKind, service};
 const CALLS_IN_FLIGHT: usize = 4096;
 const QUESTIONS_IN_FLIGHT: usize = 64;
 pub(crate) const QUEUED_MESSAGES: usize = 64;
+
+/// How long a server may go on with a call that it was told to stop.
+pub(crate) const AFTERLIFE: Duration = Duration::from_secs(2 * 60);
 
 /// How long a message that expects no reply may take to leave.
 const TIME_TO_TELL: Duration = Duration::from_secs(10);
@@ -41,8 +45,16 @@ pub(crate) struct Seat {
     pub(crate) instance: Instance,
     pub(crate) registry: Arc<Registry>,
     /// The folder of the project that this copy serves.
-    pub(crate) root: Option<PathBuf>,
+    pub(crate) folder: Option<PathBuf>,
+    /// Its arguments name the folders that it may use. Some servers let roots replace those.
+    pub(crate) has_own_folders: bool,
     pub(crate) subscriptions: watch::Sender<BTreeSet<String>>,
+}
+
+impl Seat {
+    pub(crate) fn root(&self) -> Option<&Path> {
+        self.folder.as_deref().filter(|_| !self.has_own_folders)
+    }
 }
 
 /// The call that a request is made for.
@@ -70,13 +82,16 @@ pub(crate) struct Link {
     pub(crate) listings: Mutex<HashMap<Listing, Arc<[Object]>>>,
     pub(crate) closed: SetOnce<Fault>,
     pub(crate) pending: Mutex<HashMap<u64, Pending>>,
+    /// Calls that were given up and never answered: whose they were, and since when.
+    pub(crate) abandoned: Mutex<HashMap<u64, (Id, Instant)>>,
     pub(crate) questions: Arc<Semaphore>,
     last_id: AtomicU64,
 }
 
 impl Link {
     pub(crate) fn new(seat: &Arc<Seat>, transport: Transport, secrets: &Secrets) -> Arc<Self> {
-        let (terms, tool_notices, listening, listings, closed, pending, last_id) = Default::default();
+        let (terms, tool_notices, listening, listings, closed, pending, abandoned, last_id) =
+            Default::default();
         let (seat, secrets, questions) =
             (seat.clone(), secrets.clone(), Arc::new(Semaphore::new(QUESTIONS_IN_FLIGHT)));
         Arc::new(Self {
@@ -89,6 +104,7 @@ impl Link {
             listings,
             closed,
             pending,
+            abandoned,
             questions,
             last_id,
         })
@@ -156,7 +172,7 @@ impl Link {
         let client = errand.map(|errand| errand.back.client());
         let capabilities = client.map(|client| client.capabilities).unwrap_or_default();
         let capabilities =
-            Capabilities { roots: capabilities.roots || self.seat.root.is_some(), ..capabilities };
+            Capabilities { roots: capabilities.roots || self.seat.root().is_some(), ..capabilities };
         stateless::introduce(params, &capabilities, client.and_then(|client| client.log_level.as_deref()));
         mirror::headers(
             Revision::STATELESS.as_str(),
@@ -213,8 +229,10 @@ impl Link {
     }
 
     pub(crate) fn settle(&self, id: &Json, reply: Result<Reply, Fault>) {
-        if let Some(pending) = id.read().ok().and_then(|number| self.pending.lock().remove(&number)) {
-            let _caller_is_gone = pending.reply.send(reply);
+        let Ok(number) = id.read() else { return };
+        match self.pending.lock().remove(&number) {
+            Some(pending) => drop(pending.reply.send(reply)),
+            None => drop(self.abandoned.lock().remove(&number)),
         }
     }
 
@@ -251,8 +269,13 @@ struct Abandonment<'a> {
 
 impl Drop for Abandonment<'_> {
     fn drop(&mut self) {
-        let was_pending = self.link.pending.lock().remove(&self.number).is_some();
-        if was_pending && self.tells {
+        let Some(pending) = self.link.pending.lock().remove(&self.number) else { return };
+        if let Some(back) = pending.back {
+            let mut abandoned = self.link.abandoned.lock();
+            abandoned.retain(|_, (_, since)| since.elapsed() < AFTERLIFE);
+            abandoned.insert(self.number, (back.origin(), Instant::now()));
+        }
+        if self.tells {
             let (link, params) =
                 (self.link.clone(), Object::default().with("requestId", Json::of(&self.number)));
             tokio::spawn(

@@ -38,7 +38,7 @@ pub(crate) async fn start(
     secrets: &Secrets,
 ) -> Result<(Arc<Link>, JoinHandle<()>), Fault> {
     let Program { command: name, args, env, folder } = program;
-    let here = seat.root.as_ref().unwrap_or(folder);
+    let here = seat.folder.as_ref().unwrap_or(folder);
     if !here.is_dir() {
         return Err(FaultKind::NotFound.because(format!("its folder {} is not there", here.display())));
     }

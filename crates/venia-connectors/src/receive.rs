@@ -10,7 +10,7 @@ use venia_mcp::limits::{CONNECTOR_MESSAGE, MIB};
 use venia_mcp::{Json, Line, Listing, Message, Object, Reply, RpcError, Wire};
 
 use crate::FaultKind;
-use crate::link::Link;
+use crate::link::{AFTERLIFE, Link};
 
 impl Link {
     pub(crate) fn receive_line(self: &Arc<Self>, line: Line) {
@@ -59,7 +59,14 @@ impl Link {
         let pending = self.pending.lock();
         let calls = pending.iter().filter_map(|(number, pending)| Some((number, pending.back.as_ref()?)));
         let (_, latest) = calls.clone().max_by_key(|(number, _)| *number)?;
-        calls.into_iter().all(|(_, back)| back.leads_where(latest)).then(|| latest.clone())
+        let abandoned = self.abandoned.lock();
+        let still_running =
+            abandoned.values().filter(|(_, since)| since.elapsed() < AFTERLIFE).map(|(origin, _)| *origin);
+        calls
+            .map(|(_, back)| back.origin())
+            .chain(still_running)
+            .all(|origin| origin == latest.origin())
+            .then(|| latest.clone())
     }
 
     fn heed(&self, method: &str, params: &Object, caller: impl Fn() -> Option<Backchannel>) -> Option<()> {
@@ -110,7 +117,7 @@ impl Link {
 
     /// A project's copy is given that project's folder, whatever roots its callers have.
     pub(crate) fn roots(&self) -> Option<Json> {
-        let uri = Url::from_file_path(self.seat.root.as_ref()?).ok()?;
+        let uri = Url::from_file_path(self.seat.root()?).ok()?;
         Some(Json::of(&json!({"roots": [{"uri": uri.as_str()}]})))
     }
 }

@@ -81,7 +81,14 @@ impl Exchange<'_> {
         let (status, body) = match &error {
             HttpError::Status { status, body } if !is_denial(*status) => (*status, body.clone()),
             HttpError::Status { .. } | HttpError::Access(_) => {
-                return Err(Undelivered::NotSent(fault(error)));
+                // A 401 speaks of the whole service, where a 403 may be about this one request.
+                let is_locked_out =
+                    matches!(error, HttpError::Status { status: StatusCode::UNAUTHORIZED, .. });
+                let fault = fault(error);
+                if is_locked_out {
+                    self.link.close(fault.clone());
+                }
+                return Err(Undelivered::NotSent(fault));
             }
             HttpError::Unreachable(_) => return lose_link(fault(error)),
             _ => return Err(Undelivered::Unanswered(fault(error))),
@@ -118,7 +125,9 @@ pub(crate) fn fault(error: HttpError) -> Fault {
         HttpError::Access(refusal) => {
             return refusal.downcast_ref().cloned().unwrap_or(FaultKind::Unauthorized.because(error));
         }
-        HttpError::Status { status, .. } if is_denial(*status) => FaultKind::Unauthorized,
+        HttpError::Status { status, .. } if is_denial(*status) => {
+            return FaultKind::Unauthorized.because(format!("the service does not accept its key: {error}"));
+        }
         HttpError::Unreachable(_) | HttpError::Body(BodyError::Broken(_)) => FaultKind::Unreachable,
         _ => FaultKind::Protocol,
     };

@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use venia_mcp::{Arguments, Json, Object, RpcError};
 use venia_policy::Effect;
+use venia_store::Id;
 
 use crate::case::{Case, Kind, Matter};
 use crate::{Caller, Client, Core, Tool, Update};
@@ -16,24 +17,25 @@ pub struct Backchannel(Arc<Inner>);
 struct Inner {
     core: Arc<Core>,
     caller: Caller,
+    id: Id,
     call: Matter,
 }
 
 impl Backchannel {
-    pub(crate) fn new(core: Arc<Core>, caller: &Caller, call: &Matter) -> Self {
+    pub(crate) fn new(core: Arc<Core>, caller: &Caller, case: &Case) -> Self {
         // A connector that is waiting for its answer cannot be told to come back later.
         let caller = Caller { patient_until: None, ..caller.clone() };
-        Self(Arc::new(Inner { core, caller, call: call.clone() }))
+        Self(Arc::new(Inner { core, caller, id: case.id, call: case.matter.clone() }))
     }
 
     pub fn client(&self) -> &Client {
         &self.0.caller.client
     }
 
-    /// Whether both lead to one client. Calls with no session may come from anyone who has the token.
-    pub fn leads_where(&self, other: &Self) -> bool {
-        let (mine, theirs) = (&self.0.caller.request, &other.0.caller.request);
-        Arc::ptr_eq(&self.0, &other.0) || (mine.has_session && mine.id == theirs.id)
+    /// The same for the calls of one client. Those with no session may come from anyone who has the token.
+    pub fn origin(&self) -> Id {
+        let Inner { caller, id, .. } = &*self.0;
+        if caller.request.has_session { caller.request.id } else { *id }
     }
 
     /// What a slow client has no room for is dropped.
@@ -67,7 +69,7 @@ impl Backchannel {
     async fn allow_sampling(&self, arguments: Arguments) -> Result<Json, Json> {
         static TOOL: LazyLock<Arc<Tool>> =
             LazyLock::new(|| Tool::standing_for(SAMPLING, "Use the agent's model", Effect::Write));
-        let Inner { core, caller, call } = &*self.0;
+        let Inner { core, caller, call, .. } = &*self.0;
         let matter = Matter { kind: Kind::Sampling, tool: TOOL.clone(), arguments, ..call.clone() };
         let mut case = Case::new(caller.request.clone(), matter);
         let ended = async {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use venia_mcp::{ClientRequest, Json, Reply, ToolCall, ToolResult};
 use venia_policy::{Effect, Secret, Verdict};
-use venia_store::{Id, Line, Outcome, digest};
+use venia_store::{Id, Line, Millis, Outcome, digest};
 
 use crate::case::{Case, Kind, Matter, unknown_tool_line};
 use crate::lookups::Shelves;
@@ -87,15 +87,21 @@ impl Gate {
         if ended.is_empty() { Ok(()) } else { change.apply(self.0.registry.store.remove_rules(&ended)).await }
     }
 
-    /// What to tell an agent whose call waited on `card` before the server was restarted.
-    pub async fn last_word_on(&self, agent: &Agent, card: Id) -> venia_store::Result<Option<Json>> {
+    /// What to tell an agent whose call waited on `card` and is no longer held, and when it began.
+    pub async fn last_word_on(&self, agent: &Agent, card: Id) -> venia_store::Result<Option<(Json, Millis)>> {
         let card = self.0.registry.store.card(agent.record.ownership.owner, card).await?;
         Ok(card.filter(|card| card.agent == agent.record.name).map(|card| {
-            let setback = match card.calls.iter().all(|call| call.outcome == Outcome::NotRun) {
-                true => Setback::CardEnded { state: card.state, reason: card.reason, words: card.note },
-                false => Setback::Unanswered("its result is no longer kept".into()),
+            let text = match card.calls.first().map(|call| call.outcome) {
+                Some(Outcome::Done | Outcome::Failed) => {
+                    "This call ran, but its result is no longer kept.".into()
+                }
+                Some(Outcome::NotRun) => {
+                    Setback::CardEnded { state: card.state, reason: card.reason, words: card.note }
+                        .to_string()
+                }
+                _ => Setback::Unanswered("its answer never came".into()).to_string(),
             };
-            ToolResult::error(&setback.to_string())
+            (ToolResult::error(&text), card.created_at)
         }))
     }
 

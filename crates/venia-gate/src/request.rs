@@ -48,13 +48,13 @@ impl Request {
 }
 
 /// The program that is calling, as it describes itself.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Client {
     pub name: Option<String>,
     pub capabilities: Capabilities,
     /// Of the stateless revision: it can be asked nothing while it waits for a list.
     pub is_stateless: bool,
-    /// The least severe log messages that it wants, if it said so with this request.
+    /// The least severe log messages that it wants, if it said so.
     pub log_level: Option<String>,
     /// Where it works, if that is known without asking for its roots.
     pub folder: Option<PathBuf>,

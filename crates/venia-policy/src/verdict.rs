@@ -56,7 +56,9 @@ impl Reason {
     /// answer a card.
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::NotGranted => "this agent has not been granted the tool, or it is switched off",
+            Self::NotGranted => {
+                "the tool is not granted to this agent, not used in this project, or switched off"
+            }
             Self::VeniaItself => "the call points at Venia's own data folder or address",
             Self::Mode => "the current privacy mode rules it out",
             Self::Guest => "a guest's request cannot use connectors",

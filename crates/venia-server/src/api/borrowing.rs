@@ -95,6 +95,7 @@ fn view((program, look): (Lender, Look), connectors: &[Arc<Connector>]) -> HostV
             connector: connectors.iter().find(is_it).map(|it| it.record.name.clone()),
         }
     };
+    let offers_something = |lent: &&Lent| lent.state != Lending::Ready || !lent.tools.is_empty();
     let inventory = look.found.clone().and_then(|found| found.ok());
     HostView {
         host: program,
@@ -106,7 +107,12 @@ fn view((program, look): (Lender, Look), connectors: &[Arc<Connector>]) -> HostV
             .and_then(|found| found.err())
             .filter(|_| look.is_installed)
             .map(|fault| fault.detail),
-        connectors: inventory.iter().flat_map(|it| &it.connectors).map(lent_view).collect(),
+        connectors: inventory
+            .iter()
+            .flat_map(|it| &it.connectors)
+            .filter(offers_something)
+            .map(lent_view)
+            .collect(),
     }
 }
 

@@ -76,6 +76,8 @@ pub struct SetupReport {
     pub movable: Vec<String>,
     pub moved: Vec<String>,
     pub left: Vec<Left>,
+    /// The projects that moving made. In their folders, only their connectors are offered.
+    pub projects: Vec<String>,
     pub applied: bool,
 }
 
@@ -87,11 +89,21 @@ pub struct Left {
 }
 
 /// What a setup made in Venia, for its undoing.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 enum Made {
     Agent(Id),
     Connector(Id),
     Project(Id),
+}
+
+impl Made {
+    fn spelled(self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    fn is_among(self, made: &[String]) -> bool {
+        made.contains(&self.spelled())
+    }
 }
 
 impl App {
@@ -173,6 +185,8 @@ async fn set_up_client(
             Ok(last) => apply(&app, last).await,
             Err(error) => Err(error),
         };
+        let projects = person.projects().await?.into_iter().filter(|it| Made::Project(it.id).is_among(&made));
+        report.projects = projects.map(|project| project.name).collect();
         if applied.is_err() {
             unmake(&app, &person, &made).await?;
         }
@@ -298,12 +312,12 @@ async fn made_so_far(owner: &Owner) -> Result<Vec<String>> {
     let connectors =
         owner.connectors().await?.into_iter().map(|connector| Made::Connector(connector.record.id));
     let projects = owner.projects().await?.into_iter().map(|project| Made::Project(project.id));
-    Ok(agents.chain(connectors).chain(projects).map(|made| serde_json::json!(made).to_string()).collect())
+    Ok(agents.chain(connectors).chain(projects).map(Made::spelled).collect())
 }
 
 /// A connector that another agent has been given since is kept.
 async fn unmake(app: &App, owner: &Owner, made: &[String]) -> Result<()> {
-    let was_made = |thing: Made| made.contains(&serde_json::json!(thing).to_string());
+    let was_made = |thing: Made| thing.is_among(made);
     for agent in owner.agents().await?.iter().filter(|agent| was_made(Made::Agent(agent.record.id))) {
         owner.remove_agent(&agent.record.name).await?;
     }

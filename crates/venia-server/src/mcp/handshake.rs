@@ -91,13 +91,13 @@ impl Endpoint {
                 let patience = patience::in_session(&visit.agent, client, progress_token.is_some());
                 let seat = session.seat_call(Some(id.clone())).map_err(|busy| busy.answering(&id))?;
                 let mut call = self.start(request, seat, client.clone(), patience);
-                call.answer_to(id, progress_token, Some(session.least_severity()));
+                call.answer_to(id, progress_token, client.log_level.as_deref().map_or(Some(0), severity));
                 return Ok(Answer::Later(InSession { call, session: session.clone() }));
             }
             (None, "ping") => Ok(Json::EMPTY_OBJECT),
-            (None, "logging/setLevel") => match level.as_deref().and_then(severity) {
-                Some(least) => {
-                    session.set_least_severity(least);
+            (None, "logging/setLevel") => match level.filter(|level| severity(level).is_some()) {
+                Some(level) => {
+                    session.set_log_level(level);
                     Ok(Json::EMPTY_OBJECT)
                 }
                 None => Err(RpcError::new(RpcError::INVALID_PARAMS, "there is no such log level").into()),
@@ -159,7 +159,7 @@ impl Endpoint {
 
     async fn session_or_run(&self, visit: &Visit<'_>) -> Result<(Arc<Session>, Arc<Client>), Rejection> {
         Ok(match self.session(visit)? {
-            Some(session) => (session.clone(), session.client.clone()),
+            Some(session) => (session.clone(), session.client()),
             None => {
                 let client = Client { folder: self.folder_of(visit).await?, ..Client::default() };
                 (self.sessions.for_run(self.gate.run_of(visit.agent.record.id).await), Arc::new(client))

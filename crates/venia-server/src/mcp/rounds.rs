@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use venia_gate::{Agent, Questions};
-use venia_mcp::{Json, Object, Reply, RpcError};
+use venia_mcp::{Json, Object, Reply, RpcError, sse};
 use venia_store::{Id, random_secret};
 
 use super::call::{Happening, Manner, RunningCall, Step};
@@ -19,6 +19,9 @@ use super::tasks::Tasks;
 /// A client that was only told to come back does so at once. If it does not, it has gone.
 const TIME_TO_COME_BACK: Duration = Duration::from_secs(10);
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10 * 60);
+
+/// Clients wait a minute for a response to begin.
+const LONGEST_SILENCE: Duration = Duration::from_secs(45);
 
 pub(super) struct Call {
     pub(super) running: RunningCall,
@@ -141,37 +144,46 @@ pub(super) struct Round {
     call: Call,
     parking: Arc<Parking>,
     ends_at: Instant,
+    /// Until then a mere sign of life is held back, because it would fix the HTTP status too early.
+    quiet_until: Instant,
 }
 
 impl Round {
     pub(super) fn new(call: Call, parking: Arc<Parking>, length: Duration) -> Self {
-        Self { call, parking, ends_at: Instant::now() + length }
+        Self {
+            call,
+            parking,
+            ends_at: Instant::now() + length,
+            quiet_until: Instant::now() + LONGEST_SILENCE,
+        }
     }
 }
 
 impl Manner for Round {
     async fn step(mut self) -> Step<Self> {
         let id = self.call.running.id.clone();
-        if self.call.unanswered.is_none() {
+        while self.call.unanswered.is_none() {
             let is_waiting = self.call.running.is_waiting;
             let happening = tokio::select! {
                 biased;
-                happening = self.call.running.next() => Some(happening),
-                () = sleep_until(self.ends_at), if is_waiting => None,
+                happening = self.call.running.next() => happening,
+                () = sleep_until(self.ends_at), if is_waiting => break,
             };
-            match happening {
-                Some(Happening::Frame(frame)) => return Step::More(frame, self),
-                Some(Happening::End(reply)) => {
-                    return Step::End(reply.map(|reply| (id, self.call.finished(reply))));
+            match (happening, self.call.tasks.clone()) {
+                (Happening::Waiting(card, _), Some(tasks)) => {
+                    return Step::End(Some((id, Ok(tasks.adopt(card, self.call)))));
                 }
-                Some(Happening::Waiting(card, frame)) => match self.call.tasks.take() {
-                    Some(tasks) => return Step::End(Some((id, Ok(tasks.adopt(card, self.call))))),
-                    None => return Step::More(frame, self),
-                },
-                Some(Happening::Questions(questions)) => {
+                (Happening::Frame(frame) | Happening::Waiting(_, frame), _) => {
+                    if frame != sse::COMMENT || Instant::now() >= self.quiet_until {
+                        return Step::More(frame, self);
+                    }
+                }
+                (Happening::Questions(questions), _) => {
                     self.call.unanswered = Some(Unanswered::new(questions))
                 }
-                None => {}
+                (Happening::End(reply), _) => {
+                    return Step::End(reply.map(|reply| (id, self.call.finished(reply))));
+                }
             }
         }
         Step::End(Some((id, Ok(self.parking.park(self.call)))))

@@ -26,7 +26,7 @@ const CALLS_PER_SESSION: usize = 2048;
 pub(super) struct Session {
     pub(super) id: HeaderValue,
     pub(super) request: Arc<Request>,
-    pub(super) client: Arc<Client>,
+    client: Mutex<Arc<Client>>,
     closed: CancellationToken,
     roots_changes: watch::Sender<()>,
     activity: Mutex<Activity>,
@@ -39,7 +39,6 @@ struct Activity {
     calls: HashMap<u64, (Option<Json>, CancellationToken)>,
     /// Our requests to the client, by id.
     questions: HashMap<Json, oneshot::Sender<Reply>>,
-    least_severity: usize,
     listener: Option<CancellationToken>,
 }
 
@@ -65,13 +64,12 @@ impl Drop for Seat {
 impl Session {
     fn new(request: Arc<Request>, client: Client, closed: CancellationToken) -> Arc<Self> {
         let id = HeaderValue::try_from(&random_secret()[..32]).expect("hex digits make a header");
-        let (last_number, calls, questions, least_severity, listener, roots_changes) = Default::default();
-        let activity =
-            Activity { last_used: Instant::now(), last_number, calls, questions, least_severity, listener };
+        let (last_number, calls, questions, listener, roots_changes) = Default::default();
+        let activity = Activity { last_used: Instant::now(), last_number, calls, questions, listener };
         Arc::new(Self {
             id,
             request,
-            client: Arc::new(client),
+            client: Mutex::new(Arc::new(client)),
             closed,
             roots_changes,
             activity: Mutex::new(activity),
@@ -117,12 +115,12 @@ impl Session {
         let _nobody_asked = self.activity.lock().questions.remove(id).map(|question| question.send(reply));
     }
 
-    pub(super) fn least_severity(&self) -> usize {
-        self.activity.lock().least_severity
+    pub(super) fn client(&self) -> Arc<Client> {
+        self.client.lock().clone()
     }
 
-    pub(super) fn set_least_severity(&self, least: usize) {
-        self.activity.lock().least_severity = least;
+    pub(super) fn set_log_level(&self, level: String) {
+        Arc::make_mut(&mut self.client.lock()).log_level = Some(level);
     }
 
     pub(super) fn roots_changed(&self) {

@@ -50,6 +50,10 @@ impl Task {
         }
     }
 
+    fn has_ended(&self) -> bool {
+        matches!(self.status, Status::Ended(_) | Status::Cancelled)
+    }
+
     fn describe(&self, id: Id) -> Object {
         let (status, detail) = match &self.status {
             Status::Working => ("working", None),
@@ -65,7 +69,7 @@ impl Task {
             "status": status,
             "createdAt": self.created_at.to_string(),
             "lastUpdatedAt": self.updated_at.to_string(),
-            "ttlMs": null,
+            "ttlMs": self.has_ended().then(|| (self.updated_at.duration_since(self.created_at).unsigned_abs() + KEPT_AFTER_ITS_END).as_millis()),
             "pollIntervalMs": POLL_MILLISECONDS,
         });
         detail
@@ -142,8 +146,13 @@ impl Endpoint {
         if let Some(answer) = self.tasks.attend(agent.record.id, id, method, params) {
             return Ok(answer);
         }
-        let last_word = self.gate.last_word_on(agent, id).await.ok().flatten().ok_or_else(unknown)?;
-        let ended = Task::new(agent.record.id, Status::Ended(Ok(complete(&last_word, "tools/call"))));
+        let (last_word, began) =
+            self.gate.last_word_on(agent, id).await.ok().flatten().ok_or_else(unknown)?;
+        let created_at = Timestamp::from_millisecond(began).unwrap_or_default();
+        let ended = Task {
+            created_at,
+            ..Task::new(agent.record.id, Status::Ended(Ok(complete(&last_word, "tools/call"))))
+        };
         Ok(if method == "tasks/get" { ended.describe(id).to_json() } else { Json::EMPTY_OBJECT })
     }
 }

@@ -5,7 +5,7 @@ use clap::{Args, Subcommand};
 use hyper::Method;
 use serde_json::json;
 use venia_policy::Secret;
-use venia_server::api::{AgentView, OfferedTool, Token};
+use venia_server::api::{AgentView, OfferedTool, ProjectView, Token};
 use venia_store::Asks;
 
 use super::spelled;
@@ -87,9 +87,27 @@ pub async fn change_grants(verb: &str, grants: Grants, client: &Client, output: 
     let changed = client
         .change(Method::POST, &path(&grants.agent, "/grants"), &json!({verb: grants.connectors}))
         .await?;
-    output.show(&changed, |agent: AgentView| match agent.connectors.join(", ") {
-        none if none.is_empty() => format!("{} has no connectors now.", agent.name),
-        connectors => format!("{} can use {connectors}: {}.", agent.name, count(agent.tool_count, "tool")),
+    let projects: Vec<ProjectView> = client.get("/api/projects").await?.read()?;
+    output.show(&changed, |agent: AgentView| {
+        let summary = match agent.connectors.join(", ") {
+            none if none.is_empty() => format!("{} has no connectors now.", agent.name),
+            connectors => {
+                format!("{} can use {connectors}: {}.", agent.name, count(agent.tool_count, "tool"))
+            }
+        };
+        let gaps =
+            grants.connectors.iter().filter(|name| agent.connectors.contains(name)).filter_map(|name| {
+                let lacking: Vec<&str> =
+                    projects.iter().filter(|it| !it.connectors.contains(name)).map(|it| &*it.name).collect();
+                (!lacking.is_empty()).then(|| {
+                    format!(
+                        "
+{name} is not used in {}: `venia connector set {name} --projects` changes that.",
+                        lacking.join(", ")
+                    )
+                })
+            });
+        summary + &gaps.collect::<String>()
     })
 }
 

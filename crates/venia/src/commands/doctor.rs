@@ -46,13 +46,13 @@ pub async fn run(home: &Home, output: Output) -> Result<()> {
     checks.extend(clients.into_iter().filter(|it| it.installed).flat_map(|it| client(it, agents.as_deref())));
 
     let line = |check: &Check| {
+        let mark = match (check.ok, &check.remedy) {
+            (true, None) => "✓",
+            (true, Some(_advice)) => "·",
+            (false, _) => "✗",
+        };
         let remedy = check.remedy.as_ref().map(|remedy| format!("\n    {remedy}")).unwrap_or_default();
-        format!(
-            "{} {}: {}{remedy}",
-            if check.ok { "✓" } else { "✗" },
-            check.subject,
-            check.finding.replace('\n', "\n    ")
-        )
+        format!("{} {}: {}{remedy}", mark, check.subject, check.finding.replace('\n', "\n    "))
     };
     output.say(&checks, &checks.iter().map(line).collect::<Vec<_>>().join("\n"))?;
     let problems = checks.iter().filter(|check| !check.ok).count();

@@ -101,18 +101,16 @@ fn the_one_named<'a>(name: &str, candidates: &'a [CandidateView]) -> Result<&'a 
 
 fn inputs_for(candidate: &CandidateView, given: &[(String, String)]) -> Result<BTreeMap<String, String>> {
     let mut inputs: BTreeMap<_, _> = given.iter().cloned().collect();
-    for name in &candidate.inputs {
-        if !inputs.contains_key(name) {
-            ensure!(
-                std::io::stderr().is_terminal(),
-                "{} needs a value: add --input '{name}=…'",
-                candidate.name
-            );
-            inputs.insert(
-                name.clone(),
-                terminal::secret(&format!("{} for {}: ", visible(name), candidate.name))?,
-            );
-        }
+    let missing: Vec<&String> = candidate.inputs.iter().filter(|name| !inputs.contains_key(*name)).collect();
+    let flags: String = missing.iter().map(|name| format!(" --input '{name}=…'")).collect();
+    ensure!(
+        missing.is_empty() || std::io::stderr().is_terminal(),
+        "{} needs a value: add{flags}",
+        candidate.name
+    );
+    for name in missing {
+        inputs
+            .insert(name.clone(), terminal::secret(&format!("{} for {}: ", visible(name), candidate.name))?);
     }
     Ok(inputs)
 }

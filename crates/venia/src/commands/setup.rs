@@ -82,6 +82,9 @@ fn outcome(program: Source, report: &SetupReport) -> String {
     lines.extend(
         (!report.moved.is_empty()).then(|| format!("Moved into Venia: {}.", report.moved.join(", "))),
     );
+    lines.extend(report.projects.iter().map(|project| {
+        format!("Made the project {project}. A connector added later reaches its folder with `venia connector set NAME --projects {project}`.")
+    }));
     lines.push(match (&report.agent, report.applied) {
         (_, false) => "Nothing was changed. Add --yes to make this change.".into(),
         (None, true) => format!("{program} is as it was. Restart it."),
