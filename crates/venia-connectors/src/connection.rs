@@ -116,8 +116,11 @@ impl Connection {
         }
     }
 
-    pub(crate) fn without_secrets(&self, fault: &Fault) -> Fault {
-        fault.code.because(self.secrets.hide(&fault.detail))
+    /// The fault as the owner may see it: without keys, and with what a silent program printed instead.
+    pub(crate) fn explain(&self, fault: &Fault) -> Fault {
+        let detail = self.secrets.hide(&fault.detail);
+        let silent = self.link.as_ref().filter(|_| fault.code == FaultKind::Timeout);
+        fault.code.because(silent.map(|link| link.last_words.after(&detail, &self.secrets)).unwrap_or(detail))
     }
 
     pub(crate) async fn close(self) {

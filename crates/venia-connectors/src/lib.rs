@@ -24,6 +24,7 @@ mod endpoint;
 mod executor;
 mod fault;
 mod handshake;
+mod last_words;
 mod link;
 mod listen;
 mod program;

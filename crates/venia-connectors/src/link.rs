@@ -18,6 +18,7 @@ use venia_store::Id;
 
 use crate::borrowed::Loan;
 use crate::fault::Undelivered;
+use crate::last_words::LastWords;
 use crate::secrets::Secrets;
 use crate::{Fault, FaultKind, service};
 
@@ -80,6 +81,7 @@ pub(crate) struct Link {
     /// The stream of notices is open, or never will be.
     pub(crate) listening: Notify,
     pub(crate) listings: Mutex<HashMap<Listing, Arc<[Object]>>>,
+    pub(crate) last_words: LastWords,
     pub(crate) closed: SetOnce<Fault>,
     pub(crate) pending: Mutex<HashMap<u64, Pending>>,
     /// Calls that were given up and never answered: whose they were, and since when.
@@ -90,7 +92,7 @@ pub(crate) struct Link {
 
 impl Link {
     pub(crate) fn new(seat: &Arc<Seat>, transport: Transport, secrets: &Secrets) -> Arc<Self> {
-        let (terms, tool_notices, listening, listings, closed, pending, abandoned, last_id) =
+        let (terms, tool_notices, listening, listings, last_words, closed, pending, abandoned, last_id) =
             Default::default();
         let (seat, secrets, questions) =
             (seat.clone(), secrets.clone(), Arc::new(Semaphore::new(QUESTIONS_IN_FLIGHT)));
@@ -102,6 +104,7 @@ impl Link {
             tool_notices,
             listening,
             listings,
+            last_words,
             closed,
             pending,
             abandoned,

@@ -10,7 +10,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use parking_lot::Mutex;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufWriter};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
@@ -24,9 +23,6 @@ pub(crate) use self::family::Family;
 use crate::link::{Link, QUEUED_MESSAGES, Seat, Transport};
 use crate::secrets::Secrets;
 use crate::{Fault, FaultKind};
-
-/// How much of stderr is kept to explain a failure.
-const LAST_WORDS: usize = 2000;
 
 /// How long a program has to end by itself, and its pipes to run dry.
 const GRACE: Duration = Duration::from_millis(500);
@@ -64,9 +60,8 @@ async fn attend(
     queue: mpsc::Receiver<Bytes>,
     link: Arc<Link>,
 ) {
-    let last_words = Arc::new(Mutex::new(Vec::new()));
     let writing = tokio::spawn(write_input(queue, stdin));
-    let mut draining = tokio::spawn(drain(stderr, last_words.clone()));
+    let mut draining = tokio::spawn(drain(stderr, link.clone()));
     let mut reading = tokio::spawn(read_output(stdout, link.clone()));
     tokio::select! {
         _ = link.closed.wait() => {}
@@ -85,14 +80,7 @@ async fn attend(
     let _ = timeout(GRACE, &mut draining).await;
     reading.abort();
     draining.abort();
-    // Hidden before the cut, which could otherwise leave half a key.
-    let said = link.secrets.hide(&String::from_utf8_lossy(&last_words.lock()));
-    let said = said[said.ceil_char_boundary(said.len().saturating_sub(LAST_WORDS))..].trim();
-    link.close(FaultKind::Exited.because(if said.is_empty() {
-        ending
-    } else {
-        format!("{ending}, saying: {said}")
-    }));
+    link.close(FaultKind::Exited.because(link.last_words.after(&ending, &link.secrets)));
 }
 
 async fn write_input(mut queue: mpsc::Receiver<Bytes>, stdin: ChildStdin) -> std::io::Result<()> {
@@ -114,12 +102,9 @@ async fn read_output(mut stdout: ChildStdout, link: Arc<Link>) {
 }
 
 /// A program blocks if nobody reads its stderr.
-async fn drain(mut stderr: ChildStderr, last_words: Arc<Mutex<Vec<u8>>>) {
-    let mut chunk = vec![0; 4 * LAST_WORDS];
+async fn drain(mut stderr: ChildStderr, link: Arc<Link>) {
+    let mut chunk = vec![0; 8 << 10];
     while let Ok(read @ 1..) = stderr.read(&mut chunk).await {
-        let mut kept = last_words.lock();
-        kept.extend_from_slice(&chunk[..read]);
-        let excess = kept.len().saturating_sub(chunk.len());
-        kept.drain(..excess);
+        link.last_words.hear(&chunk[..read]);
     }
 }

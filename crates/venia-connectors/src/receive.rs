@@ -27,11 +27,18 @@ impl Link {
         match Message::parse(bytes.clone()) {
             Ok(messages) => messages.into_iter().for_each(|message| self.receive(message, None)),
             // Anything else that is not a message is a banner or a log line.
-            Err(problem) => {
-                if let Some(id) = Line::id_of_damaged_reply(&bytes) {
-                    self.settle(&id, Err(FaultKind::Protocol.because(format!("its reply is {problem}"))));
+            Err(problem) => match Line::id_of_damaged_reply(&bytes) {
+                Some(id) => {
+                    self.settle(&id, Err(FaultKind::Protocol.because(format!("its reply is {problem}"))))
                 }
-            }
+                None => [
+                    &bytes[..],
+                    b"
+",
+                ]
+                .into_iter()
+                .for_each(|printed| self.last_words.hear(printed)),
+            },
         }
     }
 

@@ -122,7 +122,7 @@ impl Supervisor {
                 () = self.stop.cancelled() => None,
             };
             match &fault {
-                Some(fault) => self.enter(Phase::Failed(connection.without_secrets(fault))),
+                Some(fault) => self.enter(Phase::Failed(connection.explain(fault))),
                 None => self.begin_attempt(),
             }
             connection.close().await;

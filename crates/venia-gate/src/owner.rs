@@ -144,11 +144,14 @@ fn fits_in_name(character: char) -> bool {
     character.is_alphanumeric() || " _-.".contains(character)
 }
 
-/// The valid name nearest to one that another program gave.
+/// The valid name nearest to one that another program gave. A space would spoil its tools' names.
 pub fn usable_name(name: &str) -> String {
     let name = name.trim_start_matches(|character: char| !character.is_alphanumeric());
-    let name = format!("{:.LONGEST_NAME$}", name.replace(|character| !fits_in_name(character), "-"));
-    if name.is_empty() { "connector".into() } else { name.trim_end().into() }
+    let name = format!(
+        "{:.LONGEST_NAME$}",
+        name.replace(|character| character == ' ' || !fits_in_name(character), "-")
+    );
+    if name.is_empty() { "connector".into() } else { name }
 }
 
 /// The name without the blanks around it, if it is valid and unlike all that are `taken`.

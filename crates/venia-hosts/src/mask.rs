@@ -66,6 +66,7 @@ fn shown(path: &[String], written: &str, previous: &str) -> String {
     let holds_keys =
         path.iter().any(|key| regex!(r"(?i)^(?:env|environment|(?:http_)?headers)$").is_match(key));
     let is_harmless = match key {
+        "VENIA_HOME" if is_ours => true,
         _ if holds_keys => false,
         _ if ["true", "false", "null"].contains(&written) => true,
         "command" if is_ours => !value.contains(['=', '"']) && !value.contains(" -"),

@@ -9,6 +9,8 @@ use crate::challenge::Scopes;
 use crate::discovery::Provider;
 use crate::registration::Registration;
 
+const EARLIER_KEPT: usize = 8;
+
 /// The tokens, with everything that they and the client are bound to.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
@@ -19,6 +21,9 @@ pub struct Record {
     pub asked: Scopes,
     /// `None` before a sign-in is finished and after it has lapsed.
     pub tokens: Option<Tokens>,
+    /// Sign-ins that this one replaced, newest first. Revoking them now could end this one too, so
+    /// that waits for signing out.
+    pub earlier: Vec<Record>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,6 +60,16 @@ impl Record {
     pub fn secrets(&self) -> impl Iterator<Item = &Arc<str>> {
         let tokens = self.tokens.iter().flat_map(|tokens| tokens.refresh.iter().chain([&tokens.access]));
         tokens.chain(&self.registration.secret)
+    }
+
+    pub fn replacing(self, last: Option<&Self>) -> Self {
+        let earlier = last.into_iter().flat_map(Self::with_earlier).filter(|record| record.tokens.is_some());
+        let earlier = earlier.take(EARLIER_KEPT).map(|record| Self { earlier: Vec::new(), ..record.clone() });
+        Self { earlier: earlier.collect(), ..self }
+    }
+
+    pub fn with_earlier(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.earlier)
     }
 
     pub fn with_tokens(&self, tokens: Option<Tokens>) -> Self {

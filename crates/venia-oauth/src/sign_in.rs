@@ -47,8 +47,15 @@ impl Account {
             self.register(&web, &found, Terms { callback: callback.into(), scopes: asked.clone() });
         let registration = registration.await?;
         let Discovery { resource, provider, .. } = found;
-        let record =
-            Record { service: canonical(service), resource, provider, registration, asked, tokens: None };
+        let record = Record {
+            service: canonical(service),
+            resource,
+            provider,
+            registration,
+            asked,
+            tokens: None,
+            earlier: Vec::new(),
+        };
         let attempt = Attempt::new(record, callback);
         let address = attempt.address();
         let attempts = &mut self.state().attempts;
@@ -94,7 +101,8 @@ impl Account {
         {
             self.keep(None).await?;
         }
-        let kept = self.keep(Some(record.with_tokens(Some(redeemed?)))).await;
+        let kept =
+            self.keep(Some(record.with_tokens(Some(redeemed?)).replacing(self.record().as_deref()))).await;
         let mut state = self.state();
         state.attempts.clear();
         state.wanted.retain(|scope| !record.asked.contains(scope));

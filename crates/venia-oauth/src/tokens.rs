@@ -46,6 +46,17 @@ impl Record {
     }
 
     pub async fn revoke(&self, web: &Web) -> Revocation {
+        let mut outcome = Revocation::Revoked;
+        for record in self.with_earlier() {
+            let revocation = record.revoke_tokens(web).await;
+            if outcome == Revocation::Revoked {
+                outcome = revocation;
+            }
+        }
+        outcome
+    }
+
+    async fn revoke_tokens(&self, web: &Web) -> Revocation {
         let Some(tokens) = &self.tokens else { return Revocation::Revoked };
         let Some(endpoint) = &self.provider.revocation_endpoint else { return Revocation::NotSupported };
         let refresh = tokens.refresh.iter().map(|token| ("refresh_token", token));

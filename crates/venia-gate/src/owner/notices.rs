@@ -32,8 +32,8 @@ impl Owner {
             let name = super::usable_name(&name);
             let names = [
                 name.clone(),
-                format!("{name:.48} from {}", borrowed.host),
-                format!("{name:.48} {}", Id::random()),
+                format!("{name:.48}-{}", borrowed.host).replace(' ', "-"),
+                format!("{name:.48}-{}", Id::random()),
             ];
             let endpoint = Endpoint::Borrowed(borrowed);
             for name in names {

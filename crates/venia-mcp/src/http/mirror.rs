@@ -69,7 +69,8 @@ fn expected(
     let name = match method {
         "tools/call" | "prompts/get" => params.read("name"),
         "resources/read" => params.read("uri"),
-        _ => params.read("taskId"),
+        "tasks/get" | "tasks/update" | "tasks/cancel" => params.read("taskId"),
+        _ => None,
     };
     expected.extend(name.map(|name| (NAME, Some(name))));
     let arguments: Value =

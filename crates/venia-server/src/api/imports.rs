@@ -192,8 +192,14 @@ async fn copy_one(
     };
     // What the person switched off there stays off.
     let server = &candidate.server;
+    let names = |pattern: &String, tool: &str| match pattern.split_once('*') {
+        Some((start, rest)) => {
+            tool.starts_with(start) && tool.ends_with(rest.rsplit('*').next().unwrap_or_default())
+        }
+        None => pattern == tool,
+    };
     let is_off = |tool: &String| {
-        server.disabled_tools.contains(tool)
+        server.disabled_tools.iter().any(|pattern| names(pattern, tool))
             || server.only_tools.as_ref().is_some_and(|it| !it.contains(tool))
     };
     let off: Vec<String> = connector.tools().map(|tool| tool.record.name.clone()).filter(is_off).collect();
