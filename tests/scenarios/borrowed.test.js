@@ -79,6 +79,7 @@ for (const [name, Host] of Object.entries(HOSTS)) {
       const { service } = office.address;
       const { venia, start } = await lender(t, Host, (home) => ({
         office: { ...service, disabledTools: ["read_file"] },
+        off: { ...service, disabled: true },
         shop: { ...service, project: join(home, "shop") },
         venia: service,
       }));

@@ -130,7 +130,7 @@ describe("a connector that will not start", () => {
     const broken = [
       [{ program: { command_line: "no-such-program --stdio" } }, /no-such-program/],
       [{ program: { command_line: "sh -c 'exit 3'" } }, /exit/],
-      [await service((_, response) => response.writeHead(401).end()), /401|unauthori[sz]ed/i],
+      [await service((_, response) => response.writeHead(401).end()), /needs a valid key/],
       [await service((_, response) => response.end("<h1>Welcome</h1>")), /MCP|JSON/],
       [await service((_, response) => response.destroy()), /connect/i],
     ];

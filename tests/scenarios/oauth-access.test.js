@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { Agent, failed, succeeded } from "../support/client.js";
 import { signedInScene, signInTo } from "../support/oauth.js";
 import { assertNowhere } from "../support/secrets.js";
@@ -25,13 +26,14 @@ describe("access", () => {
   });
 
   test("is renewed when its time is up, without an expired token being sent", async (t) => {
-    const { provider, office, agent } = await signedInScene(t, { provider: { seconds: 4 } });
+    const seconds = 4;
+    const { provider, office, agent } = await signedInScene(t, { provider: { seconds } });
+    await pause(seconds * 1000);
     const statuses = new Set();
     const guard = office.intercept;
     office.intercept = (request, response, body) =>
       guard(request, response, body).finally(() => statuses.add(response.statusCode));
 
-    await eventually(async () => assert.equal(await provider.inspect(provider.issued[0].value), undefined));
     await agent.runs(READ);
 
     assert.ok(provider.renewals >= 1);
@@ -161,6 +163,18 @@ describe("leaving", () => {
     await venia.restart();
     assert.equal((await venia.connectorIs("office", "failed")).failure.code, "sign_in");
     assert.deepEqual(office.calls, []);
+  });
+
+  test("by Sign out also revokes the tokens of an earlier sign-in", async (t) => {
+    const { venia, provider, agent } = await signedInScene(t, { needs: { read_file: "mail.send" } });
+    failed(await agent.call("office__read_file"));
+    await signInTo(venia, "office");
+    await venia.restart();
+
+    await venia.run("connector", "sign-out", "office");
+
+    assert.equal(provider.issued.length, 4);
+    await noTokenLeft(provider);
   });
 
   test("by Remove revokes every token, and a new connector of that name inherits nothing", async (t) => {

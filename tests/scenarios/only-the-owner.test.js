@@ -11,6 +11,7 @@ import { EMAIL } from "../support/tools.js";
 import { ANY_PORT, Venia } from "../support/venia.js";
 
 const OPEN_TO_ANYONE = [
+  "GET /api/oauth/callback",
   "GET /api/openapi.json",
   "GET /api/session",
   "GET /healthz",

@@ -121,6 +121,21 @@ describe("a project", () => {
     }
   });
 
+  test("does not widen a server that was given a narrower folder", async (t) => {
+    const { venia, folders, assign } = await twoProjects(t);
+    const narrow = join(folders.shop, "src");
+    await venia.addConnector("files", filesystemServer(narrow));
+    await assign("files", "shop");
+    await venia.run("grant", "coder", "files");
+    const agent = await Agent.overStdio(t, venia, "coder", { cwd: folders.shop });
+
+    // The server asks for roots in the background, so one early answer would prove nothing.
+    for (let round = 0; round < 10; round++) {
+      await agent.runs("files__list_directory", { path: narrow });
+      assert.match(failed(await agent.call("files__list_directory", { path: folders.shop })), /denied/i);
+    }
+  });
+
   test("that is removed has its programs stopped, and its connectors do not turn Personal", async (t) => {
     const { venia, folders } = await twoProjects(t);
     const agent = await Agent.overStdio(t, venia, "coder", { cwd: folders.shop });

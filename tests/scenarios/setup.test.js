@@ -120,8 +120,9 @@ describe("venia setup", () => {
     await venia.writeFiles({ "shop/.mcp.json": { mcpServers: { orders } } });
     const before = await venia.readFile("shop/.mcp.json");
 
-    await venia.attempt(["setup", "claude", "--move", "--yes"], { cwd });
+    const { stdout } = await venia.attempt(["setup", "claude", "--move", "--yes"], { cwd });
 
+    assert.match(stdout, /project.* shop\b/);
     const inside = await Agent.overStdio(t, venia, "claude", { cwd });
     await inside.runs("orders__list_messages");
     await inside.runs("office__list_messages");

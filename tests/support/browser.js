@@ -20,7 +20,11 @@ function launch() {
   assert.ok(executablePath, "put chromium on PATH, or name it in VENIA_TEST_CHROMIUM");
   return chromium.launch({
     executablePath,
-    args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    ],
   });
 }
 

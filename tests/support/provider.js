@@ -25,9 +25,10 @@ export class Provider {
   down = new Set();
 
   /** `clients` were registered by hand, and `documents` are client metadata documents, by address. */
-  static async start(t, options = {}) {
+  static async start(t, { hostname = "127.0.0.1", ...options } = {}) {
     const provider = new Provider();
-    provider.url = (await listen(t, (...exchange) => provider.#answer(...exchange))).url;
+    const { server } = await listen(t, (...exchange) => provider.#answer(...exchange));
+    provider.url = `http://${hostname}:${server.address().port}`;
     provider.#configure(options);
     return provider;
   }
