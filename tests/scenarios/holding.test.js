@@ -103,14 +103,14 @@ describe("a client with the tasks extension", () => {
     assert.deepEqual(office.received("tools/call"), SENT);
   });
 
-  test("learns after a restart that a finished task's result is no longer kept", async (t) => {
+  test("learns after a restart that a finished task ran", async (t) => {
     const { venia, office, card, ending } = await held(t);
     await venia.allow(card);
-    await ending();
+    await venia.logged({ card: card.id, outcome: "done" });
 
     await venia.restart();
 
-    assert.match((await ending()).result.content[0].text, /no longer kept/);
+    assert.match((await ending()).result.content[0].text, /This call ran/);
     assert.deepEqual(office.received("tools/call"), SENT);
   });
 });

@@ -157,4 +157,31 @@ describe("two clients with calls under way at one connector", () => {
       });
     }
   }
+
+  test("a shared program's question for a call that was cancelled is not put to the next client", async (t) => {
+    const { office, connect } = await bridge(t, { connector: { transport: "stdio" } });
+    const [first, second] = [await answering(connect, "first"), await answering(connect, "second")];
+    const [secondArrived, firstAsked, stop] = [latch(), latch(), new AbortController()];
+    let abandoned;
+    office.handlers.list_messages = async (_, request) => {
+      abandoned = request.signal;
+      await secondArrived.opened;
+      await request.elicitInput(form("first")).catch(() => {});
+      firstAsked.open();
+      return textResult("too late");
+    };
+    office.handlers.read_file = async () => {
+      secondArrived.open();
+      await firstAsked.opened;
+      return textResult("done");
+    };
+    inBackground(call(first, "list_messages", {}, { signal: stop.signal }));
+    await until("the first call to arrive", () => abandoned);
+    stop.abort();
+    await until("its cancellation to arrive", () => abandoned.aborted);
+
+    succeeded(await call(second, "read_file", { path: "notes.md" }));
+
+    assert.deepEqual(second.asked, []);
+  });
 });
