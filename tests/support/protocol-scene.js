@@ -1,6 +1,6 @@
-import { ResourceNotFoundError, Server } from "@modelcontextprotocol/server";
+import { ResourceNotFoundError } from "@modelcontextprotocol/server";
 import { connectClient } from "./protocol-client.js";
-import { ERAS, offerServer } from "./protocol-servers.js";
+import { ERAS, fullServer, offerServer } from "./protocol-servers.js";
 import { officeTools, textResult } from "./tools.js";
 import { Venia } from "./venia.js";
 
@@ -14,14 +14,6 @@ export const CROSSINGS = ERAS.flatMap((clientEra) =>
     })),
   ),
 );
-
-const CAPABILITIES = {
-  tools: { listChanged: true },
-  prompts: { listChanged: true },
-  resources: { listChanged: true, subscribe: true },
-  completions: {},
-  logging: {},
-};
 
 /** A server on the SDK that offers everything, signs what it returns with its name, and records each request. */
 export class FullConnector {
@@ -66,14 +58,14 @@ export class FullConnector {
   };
 
   #build() {
-    const server = new Server({ name: this.name, version: "1.0.0" }, { capabilities: CAPABILITIES });
-    for (const [method, answer] of Object.entries(this.#methods)) {
-      server.setRequestHandler(method, ({ params = {} }, { mcpReq }) => {
-        this.#requests.push({ method, params });
-        return answer(params, mcpReq);
-      });
-    }
-    return server;
+    const recorded = (method) => (params, context) => {
+      this.#requests.push({ method, params });
+      return this.#methods[method](params, context.mcpReq);
+    };
+    return fullServer(
+      this.name,
+      Object.fromEntries(Object.keys(this.#methods).map((it) => [it, recorded(it)])),
+    );
   }
 }
 

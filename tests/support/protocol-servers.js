@@ -2,7 +2,11 @@ import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
-import { createMcpHandler, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
+import {
+  createMcpHandler,
+  Server,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { defer } from "./cleanup.js";
 import { serve } from "./http.js";
@@ -11,6 +15,23 @@ import { stdioProgram } from "./stdio.js";
 /** The last revision with a handshake, and the stateless one. */
 export const REVISIONS = { legacy: "2025-11-25", modern: "2026-07-28" };
 export const ERAS = Object.keys(REVISIONS);
+
+const CAPABILITIES = {
+  tools: { listChanged: true },
+  prompts: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  completions: {},
+  logging: {},
+};
+
+/** An SDK server that declares every capability. `methods` holds `(params, context) => result` by method. */
+export function fullServer(name, methods) {
+  const server = new Server({ name, version: "1.0.0" }, { capabilities: CAPABILITIES });
+  for (const [method, answer] of Object.entries(methods)) {
+    server.setRequestHandler(method, ({ params = {} }, context) => answer(params, context));
+  }
+  return server;
+}
 
 /**
  * Offers the SDK server that `build` makes, in one era only, so that Venia cannot avoid bridging.
