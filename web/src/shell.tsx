@@ -1,23 +1,22 @@
 import { useSignalEffect } from "@preact/signals";
 import type { ComponentChild, ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { t } from "./i18n";
-import { href, route } from "./router";
+import { lookUp, t } from "./i18n";
+import { href, PARENTS, route, TABS } from "./router";
 import { waitingCount } from "./state/cards";
 import { stayLive } from "./state/live";
 import { connectionLost } from "./state/session";
 import { setup } from "./state/setup";
 import { Icon, Logo } from "./ui/icon";
 
-const SECTIONS = ["inbox", "connectors", "agents", "rules", "activity", "settings"] as const;
-
 function Navigation(): ComponentChild {
-  const current = SECTIONS.find((section) => section === route.value.section) ?? "inbox";
+  const { section: shown } = route.value;
+  const current = TABS.find((tab) => tab === shown) ?? lookUp(PARENTS, shown) ?? "inbox";
   const needsCare = setup.value?.connectors.some((each) => each.state === "failed" || each.changed_count > 0);
   return (
     <nav class="navigation" aria-label={t().nav.label}>
       <Logo />
-      {SECTIONS.map((section) => (
+      {TABS.map((section) => (
         <a key={section} href={href(section)} aria-current={section === current ? "page" : undefined}>
           <Icon name={section} />
           <span>{t().nav[section]}</span>

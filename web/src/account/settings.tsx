@@ -1,31 +1,33 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChild } from "preact";
 import { api, unwrap } from "../api/client";
+import type { Settings } from "../api/types";
 import { t } from "../i18n";
 import { language, theme } from "../state/preferences";
 import { signOut } from "../state/session";
 import { change, type Setup } from "../state/setup";
 import { ActionButton } from "../ui/button";
-import { bind, Form, optionsOf, Radios, Select } from "../ui/form";
-import { useInstant } from "../ui/hooks";
+import { DurationSetting } from "../ui/duration";
+import { bind, Form, optionsOf, Radios } from "../ui/form";
 import { Page, Panel } from "../ui/layout";
-import { FailureNotice, Notice } from "../ui/notice";
+import { Notice } from "../ui/notice";
 import { CurrentPassphrase, NewPassphrase } from "./passphrase";
 
 const USUAL_CARD_SECONDS = [60, 120, 300, 600, 900, 1800, 3600, 14_400, 86_400];
 
 function CardTime({ seconds }: { seconds: number }): ComponentChild {
   const words = t().settings;
-  const time = useInstant(String(seconds), (value) =>
-    change(api.PUT("/api/settings", { body: { card_seconds: Number(value) } })),
-  );
-  const options = [...new Set([...USUAL_CARD_SECONDS, seconds])]
-    .sort((one, other) => one - other)
-    .map((each) => ({ value: String(each), label: words.duration(each) }));
+  const save = (value: number): Promise<Settings> =>
+    change(api.PUT("/api/settings", { body: { card_seconds: value } }));
   return (
     <Panel title={words.cards}>
-      <Select label={words.cardTime} hint={words.cardTimeHint} options={options} to={time} />
-      <FailureNotice failure={time.failure} />
+      <DurationSetting
+        label={words.cardTime}
+        hint={words.cardTimeHint}
+        usual={USUAL_CARD_SECONDS}
+        seconds={seconds}
+        save={save}
+      />
     </Panel>
   );
 }

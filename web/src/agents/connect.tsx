@@ -2,6 +2,7 @@ import { signal, useSignal } from "@preact/signals";
 import type { ComponentChild } from "preact";
 import { api, unwrap } from "../api/client";
 import type { Agent } from "../api/types";
+import { SetUpFor } from "../clients/list";
 import { t } from "../i18n";
 import { refreshSetup, type Setup } from "../state/setup";
 import { ActionButton, Button, Snippet } from "../ui/button";
@@ -29,6 +30,7 @@ export function Connect({ agent, setup }: { agent: Agent; setup: Setup }): Compo
   const needsToken = client.value !== "stdio" && !token;
   return (
     <div class="stack">
+      <SetUpFor agent={agent.name} />
       <Radios
         look="segments"
         label={words.client}

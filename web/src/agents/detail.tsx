@@ -1,11 +1,13 @@
 import type { ComponentChild } from "preact";
 import { api, Failure } from "../api/client";
 import type { Agent } from "../api/types";
+import { AgentNotice } from "../found/notices";
 import { t } from "../i18n";
 import { go } from "../router";
 import { RuleList } from "../rules/list";
 import { change, rulesInForce, type Setup } from "../state/setup";
 import { ConfirmButton, RemoveButton } from "../ui/button";
+import { DurationSetting } from "../ui/duration";
 import { Checkbox, optionsOf, Radios } from "../ui/form";
 import { useInstant } from "../ui/hooks";
 import { Page, Panel } from "../ui/layout";
@@ -13,9 +15,11 @@ import { FailureNotice } from "../ui/notice";
 import { Connect, forgetToken } from "./connect";
 import { Grants } from "./grants";
 
+const USUAL_WAITS = [0, 25, 50, 120, 300, 900, 3600];
+
 function Behaviour({ agent }: { agent: Agent }): ComponentChild {
   const words = t().agents;
-  const save = (body: Partial<Pick<Agent, "asks" | "own_names">>): Promise<Agent> =>
+  const save = (body: Partial<Pick<Agent, "asks" | "own_names" | "wait_seconds">>): Promise<Agent> =>
     change(api.PATCH("/api/agents/{name}", { params: { path: { name: agent.name } }, body }));
   const asks = useInstant(agent.asks, (value) => save({ asks: value }));
   const ownNames = useInstant(agent.own_names, (value) => save({ own_names: value }));
@@ -24,6 +28,15 @@ function Behaviour({ agent }: { agent: Agent }): ComponentChild {
       <Panel title={words.asks}>
         <Radios label={words.asks} hideLabel options={optionsOf(words.askLevels, words.askHints)} to={asks} />
         <FailureNotice failure={asks.failure} />
+      </Panel>
+      <Panel title={words.waiting}>
+        <DurationSetting
+          label={words.wait}
+          hint={words.waitHint}
+          usual={USUAL_WAITS}
+          seconds={agent.wait_seconds ?? 0}
+          save={(seconds) => save({ wait_seconds: seconds })}
+        />
       </Panel>
       <Panel title={words.toolNames}>
         <Checkbox label={words.ownNames} hint={words.ownNamesHint} to={ownNames} />
@@ -63,6 +76,7 @@ export function AgentPage({ name, setup }: { name: string; setup: Setup }): Comp
       parent="agents"
       actions={<RemoveButton name={name} consequence={words.removeConsequence} action={remove} />}
     >
+      <AgentNotice agent={name} setup={setup} />
       <Panel title={t().nav.connectors} lead={words.sees(agent.tool_count)}>
         <Grants agent={agent} connectors={setup.connectors} />
       </Panel>

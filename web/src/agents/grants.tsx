@@ -5,8 +5,8 @@ import type { Agent, Connector } from "../api/types";
 import { t } from "../i18n";
 import { href } from "../router";
 import { change } from "../state/setup";
-import { Button } from "../ui/button";
-import { type Binding, Checkbox, Form } from "../ui/form";
+import { type Binding, Checkbox, Form, member } from "../ui/form";
+import { PickAll } from "../ui/pick-all";
 
 export function ConnectorPicker({
   connectors,
@@ -19,28 +19,14 @@ export function ConnectorPicker({
   if (connectors.length === 0) return <a href={href("connectors")}>{words.noConnectors}</a>;
   return (
     <fieldset class="stack tight">
-      <legend class="unseen">{words.mayUse}</legend>
-      <div class="row">
-        <span class="label grow" aria-hidden="true">
-          {words.mayUse}
-        </span>
-        <Button look="quiet" onClick={() => to.set(connectors.map(({ name }) => name))}>
-          {words.all}
-        </Button>
-        <Button look="quiet" onClick={() => to.set([])}>
-          {words.none}
-        </Button>
-      </div>
+      <PickAll label={words.mayUse} all={connectors.map(({ name }) => name)} to={to} />
       <div class="choices">
         {connectors.map(({ name, tool_count }) => (
           <Checkbox
             key={name}
             label={name}
             hint={t().connectors.toolCount(tool_count)}
-            to={{
-              value: to.value.includes(name),
-              set: (on) => to.set(on ? [...to.value, name] : to.value.filter((each) => each !== name)),
-            }}
+            to={member(to, name)}
           />
         ))}
       </div>

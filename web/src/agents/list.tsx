@@ -1,12 +1,17 @@
 import type { ComponentChild } from "preact";
+import { ClientList, useClients } from "../clients/list";
+import { announcedTo } from "../found/notices";
 import { t } from "../i18n";
 import { go, href } from "../router";
 import type { Setup } from "../state/setup";
+import { Aside } from "../ui/layout";
 import { LinkRow, ListPage } from "../ui/list-page";
-import { Badge } from "../ui/notice";
+import { Badge, FailureNotice } from "../ui/notice";
 import { AddAgent } from "./add";
 
-export function AgentsPage({ setup: { agents, connectors } }: { setup: Setup }): ComponentChild {
+export function AgentsPage({ setup }: { setup: Setup }): ComponentChild {
+  const { agents, connectors } = setup;
+  const { data: clients, failure } = useClients();
   const words = t().agents;
   return (
     <ListPage
@@ -16,6 +21,12 @@ export function AgentsPage({ setup: { agents, connectors } }: { setup: Setup }):
       form={(close) => (
         <AddAgent connectors={connectors} onAdded={(name) => go("agents", name)} onCancel={close} />
       )}
+      footer={
+        <Aside title={t().clients.title} lead={t().clients.lead}>
+          <FailureNotice failure={failure} />
+          <ClientList clients={clients} />
+        </Aside>
+      }
     >
       {agents.map(({ name, connectors: granted, asks }) => (
         <LinkRow
@@ -25,6 +36,9 @@ export function AgentsPage({ setup: { agents, connectors } }: { setup: Setup }):
           title={name}
           summary={words.uses(granted)}
         >
+          {announcedTo(name, setup).length > 0 && (
+            <Badge tone="info">{t().notices.badge(announcedTo(name, setup).length)}</Badge>
+          )}
           {asks !== "changes" && <Badge>{words.asksBadges[asks]}</Badge>}
         </LinkRow>
       ))}

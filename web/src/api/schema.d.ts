@@ -177,6 +177,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/clients": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each program that can be set up, and what is wrong with it */
+        get: operations["clients"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/clients/{program}/setup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Register Venia in a program, or show what that would change */
+        post: operations["set_up_client"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/clients/{program}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put back all that setup changed, or show what that would change */
+        post: operations["undo_setup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/connectors": {
         parameters: {
             query?: never;
@@ -189,7 +240,7 @@ export interface paths {
         put?: never;
         /**
          * Add a connector
-         * @description Answers once its tools are listed. One that does not start is not kept.
+         * @description Answers once its tools are listed. One that does not start is not kept, unless it only wants a sign-in.
          */
         post: operations["add_connector"];
         delete?: never;
@@ -209,11 +260,14 @@ export interface paths {
         get: operations["connector"];
         put?: never;
         post?: never;
-        /** Remove a connector, with its grants and rules */
+        /** Remove a connector, with its grants and rules, and revoke its sign-in */
         delete: operations["remove_connector"];
         options?: never;
         head?: never;
-        /** Change a connector's settings */
+        /**
+         * Change a connector's settings or keys
+         * @description After a change of keys, answers once it has connected with them or failed to.
+         */
         patch: operations["change_connector"];
         trace?: never;
     };
@@ -248,6 +302,58 @@ export interface paths {
          * @description Answers once it is ready or has failed: its state says which.
          */
         post: operations["reconnect"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connectors/{name}/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin to sign in, at the address that this returns */
+        post: operations["begin_sign_in"];
+        /** Sign out, and revoke the access at the service */
+        delete: operations["end_sign_in"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connectors/{name}/sign-in/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Finish signing in with the address that a browser elsewhere ended on */
+        post: operations["finish_sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connectors/{name}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask it for its tools now */
+        post: operations["test_connector"];
         delete?: never;
         options?: never;
         head?: never;
@@ -291,6 +397,132 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/hosts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What Claude Code and Codex had when they were last checked */
+        get: operations["hosts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check again */
+        post: operations["check_hosts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What other programs' files hold */
+        get: operations["found_in_files"];
+        put?: never;
+        /**
+         * Add the chosen ones, side by side
+         * @description One that does not start is not kept.
+         */
+        post: operations["import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** What a pasted block holds */
+        post: operations["preview_paste"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The new connectors that the inbox and each agent have yet to be told of */
+        get: operations["notices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Not now */
+        post: operations["dismiss_notice"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/oauth/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Where a service sends the browser back to
+         * @description Its single-use `state`, which only the owner could obtain, is the credential.
+         */
+        get: operations["oauth_callback"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/openapi.json": {
         parameters: {
             query?: never;
@@ -320,6 +552,41 @@ export interface paths {
         put: operations["change_passphrase"];
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The projects */
+        get: operations["projects"];
+        put?: never;
+        /** Add a project, with no connectors */
+        post: operations["add_project"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a project. Its folder and its connectors stay */
+        delete: operations["remove_project"];
         options?: never;
         head?: never;
         patch?: never;
@@ -542,9 +809,35 @@ export interface components {
          * @enum {string}
          */
         Asks: "everything" | "changes" | "risky";
+        /** @description A connector of Claude Code or Codex, used through that program. */
+        Borrowed: {
+            host: components["schemas"]["Host"];
+            /** @description What that program knows it by. */
+            key: string;
+        };
+        Candidate: {
+            /** @description Venia already has the very same. */
+            added: boolean;
+            /** @description Without keys. */
+            address: string;
+            enabled: boolean;
+            file: string | null;
+            id: string;
+            /** @description Values that must be supplied. */
+            inputs: string[];
+            key_names: string[];
+            kind: components["schemas"]["ConnectorKind"];
+            name: string;
+            /** @description The folder of the one project that it belongs to. */
+            project: string | null;
+            source: components["schemas"]["Source"] | null;
+            warnings: string[];
+        };
         /** @description A card with the rules that its answer could make. */
         Card: components["schemas"]["CardRecord"] & {
             offers: components["schemas"]["Offer"][];
+            /** @description Its client could not wait. If it is allowed, the call runs when the agent repeats it. */
+            pending: boolean;
         };
         CardCall: components["schemas"]["Subject"] & {
             /** @description The exact bytes that would be sent, for readers whose JSON parser rounds numbers. */
@@ -580,9 +873,30 @@ export interface components {
         };
         /** @enum {string} */
         CardState: "open" | "allowed" | "denied" | "expired" | "cancelled" | "revoked" | "tool_changed" | "restarted";
+        Choice: {
+            id: string;
+            inputs?: {
+                [key: string]: string;
+            };
+            name?: string | null;
+        };
         Claim: components["schemas"]["SignIn"] & {
             /** @description From the one-time link. */
             code: string;
+        };
+        Client: {
+            agent: string | null;
+            can_undo: boolean;
+            findings: components["schemas"]["ClientFinding"][];
+            installed: boolean;
+            program: components["schemas"]["Source"];
+            registered: boolean;
+        };
+        ClientFinding: {
+            code: components["schemas"]["FindingCode"];
+            detail: string;
+            problem: string;
+            remedy: string;
         };
         /** @description One argument of a call, and the values it may have. */
         Condition: {
@@ -595,7 +909,7 @@ export interface components {
             /** @description Alternatives: an argument has to match one of them. */
             values: string[];
         };
-        Connector: {
+        Connector: components["schemas"]["Health"] & {
             /** @description Its address or command line, without keys. */
             address: string;
             /** @description Those it was granted to. */
@@ -603,16 +917,28 @@ export interface components {
             /** @description New and changed tools that the owner has not accepted. */
             changed_count: number;
             enabled: boolean;
-            failure: components["schemas"]["Fault"] | null;
+            host: components["schemas"]["Host"] | null;
+            /** @description The names of its headers or variables. */
+            key_names: string[];
             kind: components["schemas"]["ConnectorKind"];
             name: string;
-            state: components["schemas"]["ConnectorState"];
+            /** @description Each project has its own copy. */
+            per_project: boolean;
+            /** @description It serves clients that are in no project. */
+            personal: boolean;
+            projects: string[];
+            sign_in: components["schemas"]["ConnectorSignIn"] | null;
             /** Format: int32 */
             timeout_seconds: number;
             tool_count: number;
         };
         ConnectorChange: {
             enabled?: boolean | null;
+            /** @description It depends on its folder, so each project has its own copy. */
+            per_project?: boolean | null;
+            /** @description It serves clients that are in no project. */
+            personal?: boolean | null;
+            projects?: string[] | null;
             /**
              * Format: int32
              * @description How long a call may take once it is sent.
@@ -624,8 +950,31 @@ export interface components {
             /** @description Names the changes shown here, for accepting them. */
             update: string | null;
         };
+        ConnectorEdit: components["schemas"]["ConnectorChange"] & {
+            /** @description Empty removes it. */
+            client_id?: string | null;
+            client_secret?: string | null;
+            /** @description Headers or variables to set. An empty value removes one. */
+            keys?: {
+                [key: string]: string;
+            };
+        };
         /** @enum {string} */
-        ConnectorKind: "service" | "program";
+        ConnectorKind: "service" | "program" | "borrowed";
+        ConnectorSignIn: {
+            /** @description The address to register with a service that wants a client ID. */
+            callback_url: string;
+            client_id: string | null;
+            /** @description Why the last attempt failed. */
+            error: string | null;
+            issuer: string | null;
+            scopes: string[];
+            signed_in: boolean;
+            /** @description An attempt was begun, and has not ended. */
+            under_way: boolean;
+            /** @description The service has asked for more access than it was given. */
+            wants_more: boolean;
+        };
         /** @enum {string} */
         ConnectorState: "starting" | "ready" | "failed" | "off";
         /** @enum {string} */
@@ -642,6 +991,12 @@ export interface components {
             /** @description Makes a `never` rule for this tool. */
             remember?: boolean;
         };
+        Dismissal: {
+            /** @description Null is the inbox. */
+            agent?: string | null;
+            /** @description All of them, if left out. */
+            connectors?: string[] | null;
+        };
         /**
          * @description What a call does, mildest first.
          * @enum {string}
@@ -655,7 +1010,7 @@ export interface components {
             message: string;
         };
         /** @enum {string} */
-        ErrorCode: "unauthorized" | "forbidden" | "wrong_passphrase" | "weak_passphrase" | "too_many_attempts" | "bad_link" | "bad_request" | "too_large" | "not_found" | "bad_name" | "name_taken" | "bad_address" | "insecure_address" | "bad_header" | "bad_command" | "connector_failed" | "card_closed" | "bad_edit" | "edit_refused" | "edit_needs_confirmation" | "not_offered" | "bad_rule" | "update_moved" | "storage" | "internal";
+        ErrorCode: "unauthorized" | "forbidden" | "wrong_passphrase" | "weak_passphrase" | "too_many_attempts" | "bad_link" | "bad_request" | "too_large" | "not_found" | "bad_name" | "name_taken" | "bad_address" | "insecure_address" | "bad_header" | "bad_command" | "bad_folder" | "bad_paste" | "bad_config" | "needs_client_id" | "sign_in_failed" | "connector_failed" | "card_closed" | "bad_edit" | "edit_refused" | "edit_needs_confirmation" | "not_offered" | "bad_rule" | "update_moved" | "storage" | "internal";
         Event: {
             /** @enum {string} */
             type: "ready";
@@ -673,7 +1028,14 @@ export interface components {
             detail: string;
         };
         /** @enum {string} */
-        FaultKind: "not_found" | "exited" | "unreachable" | "unauthorized" | "timeout" | "protocol" | "locked" | "storage";
+        FaultKind: "not_found" | "exited" | "unreachable" | "unauthorized" | "sign_in" | "host_sign_in" | "missing_variable" | "unsupported" | "timeout" | "protocol" | "locked" | "storage";
+        FileChange: {
+            /** @description A unified diff, with every value masked that could be a secret. */
+            diff: string;
+            file: string;
+        };
+        /** @enum {string} */
+        FindingCode: "unreadable" | "not_registered" | "program_gone" | "other_program" | "disabled" | "short_timeout" | "asks_twice" | "skips_gate" | "block_idle";
         GoesTo: {
             /** @description A service's host, or a program's name. */
             address: string;
@@ -683,7 +1045,35 @@ export interface components {
             grant?: string[];
             revoke?: string[];
         };
+        Health: {
+            failure: components["schemas"]["Fault"] | null;
+            /** @description The MCP revision in use. */
+            revision: string | null;
+            state: components["schemas"]["ConnectorState"];
+            transport: components["schemas"]["TransportInUse"] | null;
+        };
+        /** @enum {string} */
+        Host: "claude" | "codex";
+        HostView: {
+            checking: boolean;
+            connectors: components["schemas"]["Lent"][];
+            error: string | null;
+            host: components["schemas"]["Host"];
+            installed: boolean;
+            version: string | null;
+        };
         Id: string;
+        /** @description From `text` if that is given, else from other programs' files. */
+        Import: {
+            choices: components["schemas"]["Choice"][];
+            folder?: string | null;
+            text?: string | null;
+        };
+        Imported: {
+            error: components["schemas"]["Error"] | null;
+            id: string;
+            name: string;
+        };
         Key: {
             /** @description To send as `Authorization: Bearer`. */
             key: string;
@@ -692,7 +1082,25 @@ export interface components {
          * @description Where the key that protects connectors' settings is kept.
          * @enum {string}
          */
-        KeySource: "file" | "variable";
+        KeySource: "keychain" | "file" | "variable";
+        /** @description A server that stays in the program. */
+        Left: {
+            name: string;
+            why: string;
+        };
+        Lent: {
+            /** @description It comes with the claude.ai or ChatGPT account. */
+            account: boolean;
+            /** @description Its name in Venia, unless it was removed. */
+            connector: string | null;
+            key: string;
+            name: string;
+            remedy: string | null;
+            state: components["schemas"]["LentState"];
+            tool_count: number;
+        };
+        /** @enum {string} */
+        LentState: "ready" | "needs_sign_in" | "failed" | "pending";
         /** @description A line as its owner reads it. */
         Line: {
             agent: string;
@@ -718,8 +1126,9 @@ export interface components {
         NewAgent: {
             name: string;
         };
-        /** @description Exactly one of `service` and `program`. */
+        /** @description Exactly one of `service`, `program` and `borrowed`. */
         NewConnector: {
+            borrowed?: components["schemas"]["Borrowed"] | null;
             name: string;
             program?: components["schemas"]["NewProgram"] | null;
             service?: components["schemas"]["Service"] | null;
@@ -743,6 +1152,10 @@ export interface components {
             /** @description Where it runs. The home folder by default. */
             folder?: string | null;
         };
+        NewProject: {
+            folder: string;
+            name: string;
+        };
         NewRule: {
             agent: string;
             conditions?: components["schemas"]["Condition"][];
@@ -750,6 +1163,12 @@ export interface components {
             kind: components["schemas"]["RuleKind"];
             /** @description Left out: every tool for a rule that tightens, and every change for one that loosens. */
             tool?: string | null;
+        };
+        /** @description The new connectors that one place has yet to be told of. */
+        Notice: {
+            /** @description Null is the inbox. */
+            agent: string | null;
+            connectors: string[];
         };
         Offer: {
             conditions: components["schemas"]["Condition"][];
@@ -767,16 +1186,38 @@ export interface components {
         };
         /** @enum {string} */
         Outcome: "waiting" | "allowed" | "running" | "done" | "failed" | "not_run" | "cancelled" | "unknown";
+        Paste: {
+            text: string;
+        };
         /**
          * @description Where the reply will be read.
          * @enum {string}
          */
         Place: "owner_dm" | "team" | "with_guests" | "unreadable";
+        Preview: {
+            candidates: components["schemas"]["Candidate"][];
+            /** @description Files and entries that could not be read, each with its line and cause. */
+            problems: string[];
+        };
+        Project: {
+            connectors: string[];
+            folder: string;
+            name: string;
+        };
         /**
          * @description Why a call got its verdict.
          * @enum {string}
          */
         Reason: "not-granted" | "venia-itself" | "mode" | "guest" | "foreign-data" | "unreadable-place" | "guests-present" | "owner-rule" | "secret-elsewhere" | "sealed" | "secret" | "destructive" | "guests-reading" | "standing-rule" | "address" | "always-rule" | "outside-text" | "change" | "read" | "team-read" | "reply" | "carries-nothing" | "brain" | "whiteboard" | "after-connector" | "workspace";
+        Returned: {
+            /** @description The whole address that the browser ended on. */
+            address: string;
+        };
+        /**
+         * @description What became of the access at the service. Venia has forgotten it in any case.
+         * @enum {string}
+         */
+        Revocation: "revoked" | "not_supported" | "failed";
         Revoked: {
             revoked: number;
         };
@@ -817,9 +1258,13 @@ export interface components {
             owner_token: boolean;
         };
         Service: {
+            /** @description For a service that does not let Venia register itself. */
+            client_id?: string | null;
+            client_secret?: string | null;
             headers?: {
                 [key: string]: string;
             };
+            transport?: components["schemas"]["Transport"];
             url: string;
         };
         Session: {
@@ -834,11 +1279,34 @@ export interface components {
              */
             card_seconds: number;
         };
+        SetupReport: {
+            agent: string | null;
+            applied: boolean;
+            changes: components["schemas"]["FileChange"][];
+            left: components["schemas"]["Left"][];
+            /** @description The program's own servers, whose calls skip the gate. */
+            movable: string[];
+            moved: string[];
+        };
+        SetupWish: {
+            /** @description Made if it is missing. By default it is named after the program. */
+            agent?: string | null;
+            /** @description False only shows the change. */
+            apply: boolean;
+            block_direct?: boolean;
+            folder?: string | null;
+            move_servers?: boolean;
+        };
         SignIn: {
             /** @description Puts half of the secret in a cookie. */
             browser?: boolean;
             passphrase: string;
         };
+        SignedOut: {
+            revocation: components["schemas"]["Revocation"];
+        };
+        /** @enum {string} */
+        Source: "claude" | "codex" | "claude_desktop" | "cursor" | "vscode" | "gemini" | "windsurf";
         /** @enum {string} */
         Span: "while" | "always";
         /** @description What a call is, as the owner was told. */
@@ -862,6 +1330,9 @@ export interface components {
          * @enum {string}
          */
         Test: "equals" | "under" | "site";
+        Tested: {
+            tool_count: number;
+        };
         Token: {
             token: string;
         };
@@ -884,6 +1355,13 @@ export interface components {
         };
         /** @enum {string} */
         Topic: "setup" | "activity";
+        /** @enum {string} */
+        Transport: "auto" | "http" | "sse" | "web_socket";
+        /** @enum {string} */
+        TransportInUse: "stdio" | "http" | "sse" | "web_socket";
+        UndoWish: {
+            apply: boolean;
+        };
         /**
          * @description What happens to a call, loosest first.
          * @enum {string}
@@ -1303,6 +1781,104 @@ export interface operations {
             };
         };
     };
+    clients: {
+        parameters: {
+            query?: {
+                folder?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Client"][];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_up_client: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                program: components["schemas"]["Source"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetupWish"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetupReport"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    undo_setup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                program: components["schemas"]["Source"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UndoWish"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetupReport"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     connectors: {
         parameters: {
             query?: never;
@@ -1432,7 +2008,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ConnectorChange"];
+                "application/json": components["schemas"]["ConnectorEdit"];
             };
         };
         responses: {
@@ -1519,6 +2095,130 @@ export interface operations {
             };
         };
     };
+    begin_sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    end_sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignedOut"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    finish_sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Returned"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectorDetail"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    test_connector: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tested"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     change_tool: {
         parameters: {
             query?: never;
@@ -1581,6 +2281,242 @@ export interface operations {
             };
         };
     };
+    hosts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostView"][];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    check_hosts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostView"][];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    found_in_files: {
+        parameters: {
+            query?: {
+                folder?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Import"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Imported"][];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    preview_paste: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Paste"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    notices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notice"][];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    dismiss_notice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Dismissal"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    oauth_callback: {
+        parameters: {
+            query: {
+                state: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            303: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     describe: {
         parameters: {
             query?: never;
@@ -1621,6 +2557,94 @@ export interface operations {
                 "application/json": components["schemas"]["NewPassphrase"];
             };
         };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    projects: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"][];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    add_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewProject"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    remove_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             204: {
                 headers: {

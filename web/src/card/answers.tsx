@@ -11,6 +11,7 @@ import { bind, Checkbox, Radios } from "../ui/form";
 import { useAction } from "../ui/hooks";
 import { FailureNotice, Notice } from "../ui/notice";
 import { type Edit, editedText } from "./edit";
+import { isSampling } from "./requests";
 
 interface OffersProps {
   card: Card;
@@ -142,9 +143,11 @@ export function Answers({ entry, call, steady }: AnswersProps): ComponentChild {
         {offerButton("while")}
         {offerButton("always")}
         <span class="grow" />
-        <Button disabled={disabled} onClick={toggleEdit}>
-          {edit.value ? t().answers.discardEdit : t().answers.edit}
-        </Button>
+        {!isSampling(call) && (
+          <Button disabled={disabled} onClick={toggleEdit}>
+            {edit.value ? t().answers.discardEdit : t().answers.edit}
+          </Button>
+        )}
         <Button disabled={disabled} onClick={deny}>
           {t().answers.deny}
         </Button>

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Call } from "../api/types";
+import type { Call, Card } from "../api/types";
 import { t } from "../i18n";
 import { href } from "../router";
 import { type Entry, isOpen } from "../state/cards";
@@ -11,8 +11,10 @@ import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
 import { Badge, EffectBadge, Notice } from "../ui/notice";
 import { ArgumentsView } from "./arguments";
+import { Conversation } from "./conversation";
 import { Editor } from "./editor";
 import { readArguments } from "./fields";
+import { isSampling, requestOf } from "./requests";
 
 function Destination({ call }: { call: Call }): ComponentChild {
   const { kind, address } = call.goes_to;
@@ -31,6 +33,7 @@ function Destination({ call }: { call: Call }): ComponentChild {
 }
 
 function AboutTool({ call }: { call: Call }): ComponentChild {
+  const request = requestOf(call.tool);
   return (
     <details class="about">
       <summary>
@@ -44,10 +47,19 @@ function AboutTool({ call }: { call: Call }): ComponentChild {
           </>
         )}
       </summary>
-      <p>{call.description ? t().card.describedAs(call.connector) : t().card.undescribed}</p>
-      {call.description && <LongText text={call.description} />}
+      {request ? (
+        <p>{t().card.aboutRequests[request]}</p>
+      ) : (
+        <p>{call.description ? t().card.describedAs(call.connector) : t().card.undescribed}</p>
+      )}
+      {!request && call.description && <LongText text={call.description} />}
     </details>
   );
+}
+
+function why({ reason }: Card, call: Call): string {
+  if (isSampling(call)) return t().sampling.why;
+  return call.tool_changed && reason === "owner-rule" ? t().card.whyChanged : t().reasons[reason];
 }
 
 /** What would be sent, where, and why it waits. */
@@ -58,16 +70,29 @@ export function CallView({ entry, call }: { entry: Entry; call: Call }): Compone
   // Every event brings a new list of the same destinations, which is no cause to parse again.
   const parsed = useMemo(() => readArguments(text, destinations), [text, destinations.join()]);
   const names = [call.tool, call.title, call.description, call.goes_to.address, card.client];
+  const sampling = isSampling(call);
+  const Fields = sampling ? Conversation : ArgumentsView;
   const edit = isOpen(entry) && entry.edit.value;
 
   return (
     <>
       <div class="row">
-        <EffectBadge effect={call.effect} />
+        {sampling ? (
+          <Badge tone="caution" icon="agents">
+            {t().sampling.badge}
+          </Badge>
+        ) : (
+          <EffectBadge effect={call.effect} />
+        )}
         {call.edited && <Badge tone="info">{t().card.edited}</Badge>}
         <Destination call={call} />
       </div>
       {(parsed.hidesText || names.some(hasHidden)) && <Notice tone="bad">{t().card.hiddenText}</Notice>}
+      {card.pending && isOpen(entry) && (
+        <Notice tone="info" icon="clock">
+          {t().card.pending}
+        </Notice>
+      )}
       {call.may_be_done_already && <Notice tone="bad">{t().card.mayBeDone}</Notice>}
       {call.secret !== "none" && <Notice tone="caution">{t().card.secrets[call.secret]}</Notice>}
       {call.tool_changed && (
@@ -84,7 +109,7 @@ export function CallView({ entry, call }: { entry: Entry; call: Call }): Compone
               <LongText look="code" text={text} />
             </div>
           ) : (
-            <ArgumentsView of={parsed} />
+            <Fields of={parsed} />
           )}
         </div>
       )}
@@ -99,11 +124,7 @@ export function CallView({ entry, call }: { entry: Entry; call: Call }): Compone
       <dl class="facts">
         <div>
           <dt>{t().card.why}</dt>
-          <dd>
-            {call.tool_changed && card.reason === "owner-rule"
-              ? t().card.whyChanged
-              : t().reasons[card.reason]}
-          </dd>
+          <dd>{why(card, call)}</dd>
         </div>
         <div>
           <dt>{t().card.askedBy}</dt>

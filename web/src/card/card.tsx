@@ -12,9 +12,12 @@ import { Moment, TimeLeft } from "../ui/time";
 import { Answers } from "./answers";
 import { CallView } from "./call";
 import { Ending } from "./ending";
+import { requestOf } from "./requests";
 
 /** Made from the tool's name, which is what gets called, and not from the title it claims. */
 function Headline({ card, call }: { card: Card; call: Call }): ComponentChild {
+  const request = requestOf(call.tool);
+  if (request) return t().card.requests[request](card.state === "open", <strong>{call.connector}</strong>);
   const words = toWords(call.tool);
   return t().card.headline({
     open: card.state === "open",
@@ -57,7 +60,7 @@ export function CardView({ entry, whenEnded }: CardViewProps): ComponentChild {
   const article = useRef<HTMLElement>(null);
   const footer = useRef<HTMLDivElement>(null);
   const heading = useId();
-  const steady = useSteady(article, entry.edit.value?.mode);
+  const steady = useSteady(article, [entry.edit.value?.mode, card.pending].join());
 
   // Read while rendering, since only now does the page still show the card as it was.
   const held = useRef({ height: 0, focus: false });

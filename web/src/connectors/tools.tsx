@@ -9,6 +9,7 @@ import { bind, optionsOf, Select, Switch, TextField } from "../ui/form";
 import { useInstant } from "../ui/hooks";
 import { Folded, Panel } from "../ui/layout";
 import { Badge, EffectBadge, FailureNotice } from "../ui/notice";
+import { runsUnasked, Unasked } from "./unasked";
 import type { ConnectorProps } from "./use-connector";
 
 const TOOLS_AT_ONCE = 40;
@@ -19,7 +20,7 @@ type Correction = Effect | "auto";
 function ToolRow({ connector, apply, tool }: ConnectorProps & { tool: Tool }): ComponentChild {
   const words = t().tools;
   const open = useSignal(false);
-  const save = (patch: { enabled?: boolean; effect?: Correction }): Promise<void> =>
+  const save = (patch: { enabled?: boolean; effect?: Correction }): Promise<unknown> =>
     apply(
       api.PATCH("/api/connectors/{name}/tools", {
         params: { path: { name: connector.name } },
@@ -43,6 +44,7 @@ function ToolRow({ connector, apply, tool }: ConnectorProps & { tool: Tool }): C
           {tool.change && <Badge tone="caution">{tool.change.before ? words.changed : words.added}</Badge>}
           {tool.secret !== "none" && <Badge tone="caution">{words.secrets[tool.secret]}</Badge>}
           {tool.corrected && <Badge>{words.corrected}</Badge>}
+          {runsUnasked(connector, tool) && <Badge tone="good">{t().unasked.badge}</Badge>}
           <EffectBadge effect={tool.effect} />
         </summary>
         {open.value && (
@@ -52,6 +54,7 @@ function ToolRow({ connector, apply, tool }: ConnectorProps & { tool: Tool }): C
               <LongText text={tool.description ?? t().card.undescribed} />
             </div>
             <Select label={words.effect} hint={words.effectHint} options={effects} to={effect} />
+            <Unasked connector={connector} tool={tool} />
           </div>
         )}
       </details>

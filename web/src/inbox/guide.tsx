@@ -4,14 +4,19 @@ import { Connect, freshToken } from "../agents/connect";
 import { Grants } from "../agents/grants";
 import { api, unwrap } from "../api/client";
 import type { Line } from "../api/types";
+import { ClientList, useClients } from "../clients/list";
 import { AddConnector } from "../connectors/add";
+import { importUnsettled } from "../found/candidates";
+import { InboxNotice } from "../found/notices";
+import { FoundLink } from "../found/page";
 import { t } from "../i18n";
+import { go } from "../router";
 import { guide } from "../state/preferences";
-import type { Setup } from "../state/setup";
+import { setup as latestSetup, type Setup } from "../state/setup";
 import { Button } from "../ui/button";
 import { useResource } from "../ui/hooks";
 import { Icon } from "../ui/icon";
-import { Page } from "../ui/layout";
+import { Aside, Page } from "../ui/layout";
 
 const STEPS = ["connector", "agent", "client"] as const;
 type Step = (typeof STEPS)[number];
@@ -22,19 +27,52 @@ const latestLine = (): Promise<Line[]> =>
 /** What a newcomer has still to do, read from what exists. */
 export function useGuideStep({ connectors, agents }: Setup): Step | "done" | "unknown" {
   const { data: lines, failure } = useResource(latestLine);
-  if (guide.value === "hidden" || failure) return "done";
-  if (!lines) return "unknown";
-  if (lines.length > 0) return "done";
+  const clients = useClients();
+  if (guide.value === "hidden" || failure || lines?.length) return "done";
+  if (!lines || !(clients.data || clients.failure)) return "unknown";
+  if (importUnsettled.value) return "connector";
   if (agents.every((agent) => agent.connectors.length === 0)) {
     // A connector is listed while it is still being added, and its form must stay in case that fails.
     return connectors.some((connector) => connector.state === "ready") ? "agent" : "connector";
   }
-  return freshToken.value || agents.every((agent) => agent.tokens === 0) ? "client" : "done";
+  const connected = agents.some((agent) => agent.tokens > 0) || clients.data?.some((each) => each.registered);
+  return freshToken.value || !connected ? "client" : "done";
+}
+
+/** One that is kept but not ready, such as a service that wants a sign-in, is mended on its own page. */
+function mendIfNeeded(name: string): void {
+  const added = latestSetup.value?.connectors.find((each) => each.name === name);
+  if (added?.state !== "ready") go("connectors", name);
+}
+
+function FirstConnector(): ComponentChild {
+  return (
+    <div class="stack">
+      <AddConnector onAdded={mendIfNeeded} />
+      <ul class="list">
+        <FoundLink />
+      </ul>
+    </div>
+  );
+}
+
+/** Setting a program up makes its agent, connects it and can bring its servers: all three steps at once. */
+function Shortcut(): ComponentChild {
+  const clients = useClients().data?.filter((client) => client.installed) ?? [];
+  if (clients.length === 0 || clients.some((client) => client.registered)) return null;
+  return (
+    <>
+      <Aside {...t().guide.shortcut}>
+        <ClientList clients={clients} />
+      </Aside>
+      <p class="divider">{t().guide.byHand}</p>
+    </>
+  );
 }
 
 function StepForm({ setup, step }: { setup: Setup; step: Step }): ComponentChild {
   const agent = setup.agents.find((each) => each.connectors.length > 0) ?? setup.agents[0];
-  if (step === "connector") return <AddConnector />;
+  if (step === "connector") return <FirstConnector />;
   if (!agent) return <AddAgent connectors={setup.connectors} firstRun />;
   if (step === "agent") return <Grants agent={agent} connectors={setup.connectors} />;
   return <Connect agent={agent} setup={setup} />;
@@ -53,6 +91,7 @@ export function Guide({ setup, step }: { setup: Setup; step: Step }): ComponentC
         </Button>
       }
     >
+      {step !== "client" && <Shortcut />}
       <ol class="list steps">
         {STEPS.map((each, index) => (
           <li key={each} aria-current={each === step ? "step" : undefined}>
@@ -71,6 +110,7 @@ export function Guide({ setup, step }: { setup: Setup; step: Step }): ComponentC
           </li>
         ))}
       </ol>
+      <InboxNotice setup={setup} />
     </Page>
   );
 }

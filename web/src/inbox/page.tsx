@@ -1,6 +1,7 @@
 import type { ComponentChild } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { CardView } from "../card/card";
+import { announcedTo, InboxNotice } from "../found/notices";
 import { t } from "../i18n";
 import { type Entry, past, queue, tidy, waitingCount } from "../state/cards";
 import { connectionLost } from "../state/session";
@@ -42,7 +43,7 @@ export function InboxPage({ setup }: { setup: Setup }): ComponentChild {
         )
       }
     >
-      {queue.value.length === 0 && (
+      {queue.value.length === 0 && announcedTo(null, setup).length === 0 && (
         <Empty
           icon={connectionLost.value ? "clock" : "check"}
           {...words.empty[connectionLost.value ? "lost" : "clear"]}
@@ -51,6 +52,7 @@ export function InboxPage({ setup }: { setup: Setup }): ComponentChild {
       <Folded items={queue.value} step={CARDS_AT_ONCE} more={words.more}>
         {(entries) => entries.map((entry) => <Queued key={entry.id} entry={entry} />)}
       </Folded>
+      <InboxNotice setup={setup} />
       {past.value.length > 0 && (
         <section class="stack tight" aria-label={words.earlier}>
           <p class="divider">{words.earlier}</p>

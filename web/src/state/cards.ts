@@ -51,7 +51,9 @@ export function receiveCard(card: Card): Entry {
   const known = entries().find((entry) => entry.id === card.id);
   if (known) {
     // Replies and events race, so a card only ever moves forward.
-    if (progress(card) > progress(known.card.value)) known.card.value = card;
+    const shown = known.card.value;
+    const waitChanged = shown.state === "open" && card.pending !== shown.pending;
+    if (waitChanged || progress(card) > progress(shown)) known.card.value = card;
     return known;
   }
   const entry: Entry = {

@@ -1,6 +1,6 @@
 import { computed, signal, untracked } from "@preact/signals";
 import { api, type Reply, unwrap } from "../api/client";
-import type { Agent, Connector, Rule, Server, Settings } from "../api/types";
+import type { Agent, Connector, NewConnectors, Project, Rule, Server, Settings } from "../api/types";
 import { now, setServerTime } from "./clock";
 import { coalesce } from "./coalesce";
 
@@ -11,6 +11,8 @@ export interface Setup {
   connectors: Connector[];
   agents: Agent[];
   rules: Rule[];
+  projects: Project[];
+  notices: NewConnectors[];
 }
 
 export const setup = signal<Setup>();
@@ -25,15 +27,17 @@ export const rulesInForce = computed(() => {
 });
 
 export const refreshSetup = coalesce(async () => {
-  const [server, settings, connectors, agents, rules] = await Promise.all([
+  const [server, settings, connectors, agents, rules, projects, notices] = await Promise.all([
     unwrap(api.GET("/api/server")),
     unwrap(api.GET("/api/settings")),
     unwrap(api.GET("/api/connectors")),
     unwrap(api.GET("/api/agents")),
     unwrap(api.GET("/api/rules")),
+    unwrap(api.GET("/api/projects")),
+    unwrap(api.GET("/api/notices")),
   ]);
   setServerTime(server.now);
-  setup.value = { server, settings, connectors, agents, rules };
+  setup.value = { server, settings, connectors, agents, rules, projects, notices };
 });
 
 /** Resolves once the change is made and shows in `setup`. */

@@ -22,6 +22,22 @@ export function bind<Value>(signal: Signal<Value>): Binding<Value> {
   };
 }
 
+/** Whether a list holds `item`, for one checkbox of several. */
+export function member<Item>(list: Binding<Item[]>, item: Item): Binding<boolean> {
+  return {
+    value: list.value.includes(item),
+    set: (on) => list.set(on ? [...list.value, item] : list.value.filter((each) => each !== item)),
+  };
+}
+
+/** One text of several that are kept by name. */
+export function entry(table: Binding<Map<string, string>>, key: string, fallback = ""): Binding<string> {
+  return {
+    value: table.value.get(key) ?? fallback,
+    set: (text) => table.set(new Map(table.value).set(key, text)),
+  };
+}
+
 interface FormProps {
   submit: string;
   onSubmit: () => Promise<unknown>;
@@ -120,6 +136,31 @@ export function TextField({
           {...ids}
           {...input}
           type={type as "text"}
+          ref={(element) => element?.setCustomValidity(complaint)}
+          value={to.value}
+          onInput={(event) => to.set(event.currentTarget.value)}
+        />
+      )}
+    </Field>
+  );
+}
+
+interface TextAreaProps
+  extends ControlProps<string>,
+    Pick<TextFieldProps, "placeholder" | "required" | "complaint"> {}
+
+/** For JSON and the like. */
+export function CodeField({ label, hint, to, complaint = "", ...input }: TextAreaProps): ComponentChild {
+  return (
+    <Field label={label} hint={hint}>
+      {(ids) => (
+        <textarea
+          class="mono source"
+          autocomplete="off"
+          autocapitalize="off"
+          spellcheck={false}
+          {...ids}
+          {...input}
           ref={(element) => element?.setCustomValidity(complaint)}
           value={to.value}
           onInput={(event) => to.set(event.currentTarget.value)}

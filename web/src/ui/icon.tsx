@@ -15,6 +15,8 @@ const PATHS = {
   destructive: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   service: `${RING}M3 12h18M12 3c-5 5-5 13 0 18 5-5 5-13 0-18`,
   program: "M5 5h14v11H5zM2 19h20",
+  borrowed: "M4 8h15M15 4l4 4-4 4M20 16H5M9 12l-4 4 4 4",
+  project: "M3 5h6l2 3h10v11H3z",
   clock: `${RING}M12 7v5l3 2`,
   info: `${RING}M12 11v5M12 8v.01`,
   warning: "M12 4l10 16H2zM12 10v4M12 17v.01",

@@ -50,6 +50,20 @@ export function Panel({ title, lead, actions, children }: BlockProps): Component
   );
 }
 
+/** A group of things under a quiet heading, below a page's main list. */
+export function Aside({ title, lead, children }: BlockProps): ComponentChild {
+  const heading = useId();
+  return (
+    <section class="aside stack tight" aria-labelledby={heading}>
+      <header>
+        <h2 id={heading}>{title}</h2>
+        {lead && <p class="lead">{lead}</p>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
 export function Empty({ icon, title, lead, children }: BlockProps & { icon: IconName }): ComponentChild {
   return (
     <div class="empty">

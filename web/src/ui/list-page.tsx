@@ -9,11 +9,22 @@ interface ListPageProps {
   lead: string;
   add: string;
   form: (close?: () => void) => ComponentChildren;
+  /** Other ways in, shown below the list. */
+  footer?: ComponentChildren;
+  parent?: "connectors";
   children: ComponentChild[];
 }
 
 /** A list of things with a form to add one, which stands open while there are none. */
-export function ListPage({ title, lead, add, form, children }: ListPageProps): ComponentChild {
+export function ListPage({
+  title,
+  lead,
+  add,
+  form,
+  footer,
+  parent,
+  children,
+}: ListPageProps): ComponentChild {
   const adding = useSignal(children.length === 0);
   const toggle = (): boolean => (adding.value = !adding.value);
   const any = children.length > 0;
@@ -23,9 +34,10 @@ export function ListPage({ title, lead, add, form, children }: ListPageProps): C
     </Button>
   );
   return (
-    <Page title={title} lead={lead} actions={any && opener}>
+    <Page title={title} lead={lead} parent={parent} actions={any && opener}>
       {(adding.value || !any) && <Panel title={add}>{form(any ? toggle : undefined)}</Panel>}
       {any && <ul class="list">{children}</ul>}
+      {footer}
     </Page>
   );
 }

@@ -60,6 +60,15 @@ export function ErrorNotice({
   );
 }
 
+/** A sentence that only the server can word, and only in English. */
+export function ServerWords({ text }: { text: string }): ComponentChild {
+  return (
+    <div lang="en">
+      <LongText text={text} />
+    </div>
+  );
+}
+
 export function FailureNotice({ failure }: { failure?: Failure }): ComponentChild {
   if (!failure) return null;
   const message = lookUp(t().failures, failure.code) ?? t().failures.unexpected;

@@ -20,9 +20,30 @@ export const cards = {
     pageTitle: "Card",
     headline: ({ open, words, action, connector }: Headline) =>
       rich`${open ? "Wants" : "Asked"} to ${STARTS_WITH_VERB.test(words) ? "" : "use "}${action} with ${connector}`,
+    requests: {
+      "sampling/createMessage": (open: boolean, connector: Part) =>
+        rich`${connector} ${open ? "wants" : "asked"} to put this to the agent’s model`,
+      "resources/read": (open: boolean, connector: Part) =>
+        rich`${open ? "Wants" : "Asked"} to read a resource from ${connector}`,
+      "resources/subscribe": (open: boolean, connector: Part) =>
+        rich`${open ? "Wants" : "Asked"} to follow changes to a resource from ${connector}`,
+      "prompts/get": (open: boolean, connector: Part) =>
+        rich`${open ? "Wants" : "Asked"} to get a prompt from ${connector}`,
+    },
+    aboutRequests: {
+      "sampling/createMessage":
+        "The connector wrote this conversation. The client’s model continues it, and its answer goes back to the connector.",
+      "resources/read":
+        "A resource is a file, page or record that the connector offers. Its content goes to the agent.",
+      "resources/subscribe": "The connector tells the agent each time that this resource changes.",
+      "prompts/get": "A prompt is text that the connector writes for the agent’s model, from these values.",
+    },
+    pending:
+      "The client couldn’t wait any longer. If you allow this, it runs only when the agent repeats the call.",
     via: (client: Part) => rich`via ${client}`,
     goesTo: {
       service: (address: Part) => rich`Goes to ${address}`,
+      borrowed: (program: Part) => rich`Goes through ${program}, with its login`,
       program: (program: Part) => rich`Goes to ${program}, a program on this machine`,
     },
     why: "Why it asks",
@@ -61,7 +82,21 @@ export const cards = {
     unsentEdit: "Your edit was not sent",
   },
   /** Common argument names that need more than a capital letter. */
-  fieldNames: { url: "URL", id: "ID", sql: "SQL", html: "HTML", cwd: "Folder" } as Record<string, string>,
+  fieldNames: { url: "URL", uri: "URI", id: "ID", sql: "SQL", html: "HTML", cwd: "Folder" } as Record<
+    string,
+    string
+  >,
+  sampling: {
+    badge: "Uses the agent’s model",
+    why: "The model’s answer goes to the connector",
+    speakers: {
+      system: "Instructions for the model",
+      user: "Written as the user",
+      assistant: "Written as the model",
+    },
+    notText: "Something other than text. It is listed below.",
+    more: (count: number) => plural(count, "# more message", "# more messages"),
+  },
   answers: {
     once: "Allow once",
     offer: { while: "Allow for a while", always: "Allow always…" },
@@ -125,7 +160,7 @@ export const cards = {
   },
   outcomeSentences: {
     waiting: "It is about to run.",
-    allowed: "It runs when the agent repeats the call.",
+    allowed: "It has not run yet. It runs when the agent repeats the call, so ask it to try again.",
     running: "It is running…",
     done: "It ran once.",
     failed: "The call failed.",

@@ -8,9 +8,31 @@ export const cards: typeof english = {
     pageTitle: "Solicitud",
     headline: ({ open, action, connector }) =>
       rich`${open ? "Quiere" : "Pidió"} usar ${action} de ${connector}`,
+    requests: {
+      "sampling/createMessage": (open, connector) =>
+        rich`${connector} ${open ? "quiere" : "pidió"} consultar esto al modelo del agente`,
+      "resources/read": (open, connector) =>
+        rich`${open ? "Quiere" : "Pidió"} leer un recurso de ${connector}`,
+      "resources/subscribe": (open, connector) =>
+        rich`${open ? "Quiere" : "Pidió"} seguir los cambios de un recurso de ${connector}`,
+      "prompts/get": (open, connector) =>
+        rich`${open ? "Quiere" : "Pidió"} obtener un prompt de ${connector}`,
+    },
+    aboutRequests: {
+      "sampling/createMessage":
+        "El conector escribió esta conversación. El modelo del cliente la continúa y su respuesta vuelve al conector.",
+      "resources/read":
+        "Un recurso es un archivo, una página o un registro que ofrece el conector. Su contenido llega al agente.",
+      "resources/subscribe": "El conector avisa al agente cada vez que cambia este recurso.",
+      "prompts/get":
+        "Un prompt es un texto que el conector escribe para el modelo del agente a partir de estos valores.",
+    },
+    pending:
+      "El cliente no pudo esperar más. Si lo permites, solo se ejecutará cuando el agente repita la llamada.",
     via: (client) => rich`vía ${client}`,
     goesTo: {
       service: (address) => rich`Se envía a ${address}`,
+      borrowed: (program) => rich`Se envía a través de ${program}, con su sesión`,
       program: (program) => rich`Se envía a ${program}, un programa de este equipo`,
     },
     why: "Por qué pregunta",
@@ -50,6 +72,8 @@ export const cards: typeof english = {
   },
   fieldNames: {
     url: "URL",
+    uri: "URI",
+    "max tokens": "Máximo de tokens",
     id: "ID",
     sql: "SQL",
     html: "HTML",
@@ -74,6 +98,17 @@ export const cards: typeof english = {
     "new text": "Texto nuevo",
     command: "Comando",
     query: "Consulta",
+  },
+  sampling: {
+    badge: "Usa el modelo del agente",
+    why: "La respuesta del modelo llega al conector",
+    speakers: {
+      system: "Instrucciones para el modelo",
+      user: "En nombre del usuario",
+      assistant: "En nombre del modelo",
+    },
+    notText: "Algo que no es texto. Aparece más abajo.",
+    more: (count) => plural(count, "# mensaje más", "# mensajes más"),
   },
   answers: {
     once: "Permitir una vez",
@@ -138,7 +173,7 @@ export const cards: typeof english = {
   },
   outcomeSentences: {
     waiting: "Está a punto de ejecutarse.",
-    allowed: "Se ejecutará cuando el agente repita la llamada.",
+    allowed: "Aún no se ha ejecutado. Lo hará cuando el agente repita la llamada: pídele que lo reintente.",
     running: "Se está ejecutando…",
     done: "Se ejecutó una vez.",
     failed: "La llamada falló.",

@@ -8,6 +8,7 @@ export const common: typeof english = {
   connector: "Conector",
   name: "Nombre",
   value: "Valor",
+  automatic: "Automático",
   save: "Guardar",
   saved: "Guardado",
   cancel: "Cancelar",
@@ -70,6 +71,13 @@ export const common: typeof english = {
     not_offered: "Esa regla ya no está disponible. Elige otra respuesta.",
     bad_rule: "No se puede crear esa regla. Revisa la herramienta y las condiciones.",
     update_moved: "Las herramientas han vuelto a cambiar mientras leías. Revisa las nuevas diferencias.",
+    bad_folder: "No se puede usar esa carpeta. Escribe la ruta completa de una que exista en este equipo.",
+    bad_paste: "Venia no ha podido leerlo. Pega el bloque mcpServers entero, con sus llaves.",
+    bad_config:
+      "No se pueden cambiar los ajustes de ese programa, así que Venia no los ha tocado. Corrige la causa.",
+    needs_client_id:
+      "Este servicio pide un ID de cliente. Registra allí una aplicación y escribe su ID aquí abajo.",
+    sign_in_failed: "No se ha podido iniciar sesión. Revisa la causa y vuelve a probar.",
     internal: "Algo ha fallado dentro de Venia. Vuelve a intentarlo y, si se repite, revisa su registro.",
     storage: "Venia no ha podido usar su base de datos. Revísala, mira si queda espacio y vuelve a probar.",
   },

@@ -43,6 +43,11 @@ export const screens: typeof english = {
     title: "Te damos la bienvenida",
     lead: "En tres pasos tu agente podrá usar tus aplicaciones, y todo cambio esperará aquí tu permiso.",
     skip: "Saltar la guía",
+    shortcut: {
+      title: "Lo más fácil",
+      lead: "Deja que Venia configure el programa que usas. Antes te muestra el cambio, y puede traerse sus conectores.",
+    },
+    byHand: "O paso a paso",
     steps: { connector: "Añade un conector", agent: "Añade un agente", client: "Conecta un cliente" },
     hints: {
       connector: "Un servidor MCP: tus archivos, tu correo o cualquier otra aplicación.",
@@ -56,7 +61,7 @@ export const screens: typeof english = {
     submit: "Añadir conector",
     patience: "Pidiéndole sus herramientas. La primera descarga puede tardar un par de minutos.",
     kind: "Tipo de conector",
-    kinds: { program: "Un programa", service: "Un servicio" },
+    kinds: { program: "Un programa", service: "Un servicio", paste: "Pegar JSON" },
     forms: {
       program: {
         target: "Línea de comandos",
@@ -74,13 +79,21 @@ export const screens: typeof english = {
           "Las peticiones a este servicio salen de este equipo y se rigen por su política de privacidad.",
       },
     },
+    transport: "Transporte",
+    headers: "Cabeceras adicionales",
+    headersHint: "Opcional, como objeto JSON. Déjalo vacío si en el servicio se inicia sesión.",
+    badHeaders: "Escribe un objeto JSON cuyos valores sean todos texto entre comillas.",
     keysKept: "Los valores se guardan cifrados y no vuelven a mostrarse.",
     states: { starting: "Iniciando…", ready: "Listo", failed: "Con fallos", off: "Apagado" },
     failures: {
       not_found: "No se encuentra el programa. Instálalo y reconecta, o añádelo con su ruta completa.",
       exited: "El programa se ha detenido. Revisa sus últimos mensajes y reconecta.",
       unreachable: "No se llega al servicio. Revisa la dirección y tu red, y reconecta.",
-      unauthorized: "El servicio ha rechazado la clave. Quita el conector y añádelo con una válida.",
+      unauthorized: "El servicio pide una clave o ha rechazado esta. Pon una válida con «Cambiar clave».",
+      host_sign_in: "El programa que lo presta aún no puede usarlo. Arréglalo allí:",
+      missing_variable:
+        "Necesita una variable que no está definida. Defínela y reinicia Venia, o escribe el valor con «Cambiar clave».",
+      unsupported: "Necesita algo que esta versión no puede hacer. Revisa la causa.",
       timeout: "Ha tardado demasiado en responder. Reconecta para volver a intentarlo.",
       protocol: "No responde como un servidor MCP. Revisa su línea de comandos o su dirección.",
       locked:
@@ -94,11 +107,21 @@ export const screens: typeof english = {
       "Este servicio se ejecuta en este equipo. Lo que reenvíe se rige por su propia política de privacidad.",
     grantIt: "Ninguno aún. Dáselo a un agente",
     switchOn: (name) => `Usar ${name}`,
+    test: "Probar",
+    tested: (count) => plural(count, "Funciona. Tiene # herramienta.", "Funciona. Tiene # herramientas."),
+    lender: "Prestado por",
+    borrowedFrom: (program) => `prestado por ${program}`,
+    calls: "Llamadas",
+    timeout: "Tiempo límite",
+    timeoutHint:
+      "Cuánto puede durar una llamada una vez enviada. No cuenta el tiempo que espera tu respuesta.",
+    removeRevokes: "Venia también cierra la sesión y pide al servicio que revoque su acceso.",
+    removeBorrowed: "Sigue conectado en el programa que lo presta.",
     reconnect: "Reconectar",
     removeConsequence: "Se borran sus claves y sus reglas, y todos los agentes pierden sus herramientas.",
   },
   tools: {
-    lead: "Los agentes solo ven las que están activadas. Abre una para leer qué hace o corregir su efecto.",
+    lead: "Los agentes solo ven las que están activadas. Abre una para leer qué hace, corregir su efecto o permitirla sin preguntar.",
     search: "Buscar una herramienta",
     noMatch: "Ninguna herramienta lleva eso en el nombre.",
     none: "Sus herramientas aparecerán aquí cuando se conecte.",
@@ -140,6 +163,10 @@ export const screens: typeof english = {
         "Los cambios no preguntan hasta que el agente lee texto ajeno. Se supone que los clientes externos, como Claude Code, siempre lo han leído, así que sus cambios siguen preguntando.",
     },
     asksBadges: { everything: "Lo pregunta todo", risky: "Solo lo arriesgado" },
+    waiting: "Mientras espera tu respuesta",
+    wait: "Cuánto puede esperar su cliente",
+    waitHint:
+      "Pasado ese tiempo, se le dice al agente que la llamada está pendiente. La solicitud sigue abierta y, si la permites, se ejecuta cuando el agente la repite. En automático depende del cliente.",
     toolNames: "Nombres de las herramientas",
     ownNames: "Conservar los nombres que usa el conector",
     ownNamesHint: "El cliente ve read_file y no files__read_file. Se aplica mientras tenga un solo conector.",
@@ -258,6 +285,8 @@ export const screens: typeof english = {
     signOut: "Cerrar sesión",
     keys: "Dónde se protegen tus claves",
     keySources: {
+      keychain:
+        "Las claves de los conectores se cifran, y la clave que las descifra está en el almacén de credenciales del sistema.",
       file: "Las claves de los conectores se cifran con un archivo de clave de la carpeta de datos, no con el almacén de credenciales del sistema. Quien pueda leer esa carpeta puede descifrarlas.",
       variable:
         "Las claves de los conectores se cifran con VENIA_MASTER_KEY, que Venia nunca guarda en disco.",
