@@ -40,7 +40,7 @@ function AboutTool({ call }: { call: Call }): ComponentChild {
         <code>
           <Name text={call.tool} />
         </code>
-        {call.title && (
+        {!request && call.title && (
           <>
             {" · "}
             <Name text={call.title} />
@@ -128,11 +128,11 @@ export function CallView({ entry, call }: { entry: Entry; call: Call }): Compone
         </div>
         <div>
           <dt>{t().card.askedBy}</dt>
-          <dd>{t().card.askers[card.asker]}</dd>
+          <dd>{sampling ? t().sampling.asker : t().card.askers[card.asker]}</dd>
         </div>
         <div>
           <dt>{t().card.replyGoes}</dt>
-          <dd>{t().card.places[card.place]}</dd>
+          <dd>{sampling ? call.connector : t().card.places[card.place]}</dd>
         </div>
       </dl>
     </>

@@ -94,7 +94,7 @@ export function ClientPage({ program, agent, setup }: ClientPageProps): Componen
         <>
           <Diagnosis client={client} reload={reload} />
           <SetUp
-            key={done.value?.undone}
+            key={done.value}
             client={client}
             agents={setup.agents}
             agent={agent}

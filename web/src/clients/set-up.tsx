@@ -10,7 +10,7 @@ import { Button } from "../ui/button";
 import { bind, Checkbox, Form, named, Select } from "../ui/form";
 import { useAction, useResource } from "../ui/hooks";
 import { Panel } from "../ui/layout";
-import { FailureNotice } from "../ui/notice";
+import { FailureNotice, Notice } from "../ui/notice";
 import { FileChanges } from "./changes";
 import { PROGRAM_NAMES } from "./programs";
 
@@ -105,6 +105,7 @@ export function Undo({ client: { program }, onDone }: Pick<SetUpProps, "client" 
           onCancel={() => (plan.value = undefined)}
         >
           <FileChanges of={plan.value} />
+          <Notice tone="caution">{words.undoRemoves}</Notice>
         </Form>
       )}
     </Panel>

@@ -36,6 +36,7 @@ export function ClientId({ signIn, onClose, ...props }: ClientIdProps): Componen
         />
         <TextField
           type="password"
+          autocomplete="new-password"
           label={words.clientSecret}
           hint={words.clientSecretHint}
           to={bind(secret)}

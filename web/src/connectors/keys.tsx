@@ -44,6 +44,7 @@ export function ChangeKey({ kind, onClose, ...props }: ChangeKeyProps): Componen
           {!dropped.value.includes(name) && (
             <TextField
               type="password"
+              autocomplete="new-password"
               label={<code>{name}</code>}
               placeholder={words.unchanged}
               to={entry(bind(typed), name)}

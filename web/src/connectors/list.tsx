@@ -16,7 +16,7 @@ const STATE_TONES: Record<Connector["state"], Tone> = {
   off: "neutral",
 };
 
-export function needsSignIn({ failure }: Connector): boolean {
+function needsSignIn({ failure }: Connector): boolean {
   return failure?.code === "sign_in" || failure?.code === "host_sign_in";
 }
 
@@ -26,7 +26,7 @@ export function StateBadge({ connector }: { connector: Connector }): ComponentCh
   return <Badge tone={STATE_TONES[state]}>{t().connectors.states[state]}</Badge>;
 }
 
-function ConnectorRow({ connector }: { connector: Connector }): ComponentChild {
+export function ConnectorRow({ connector }: { connector: Connector }): ComponentChild {
   const words = t().connectors;
   const { name, kind, host, tool_count, changed_count, agents, sign_in } = connector;
   const facts = [

@@ -3,11 +3,11 @@ import type { ComponentChild } from "preact";
 import { api } from "../api/client";
 import type { Connector } from "../api/types";
 import { PROGRAM_NAMES } from "../clients/programs";
-import { RemedyFor } from "../found/remedy";
+import { checkHosts, RemedyFor } from "../found/remedy";
 import { t } from "../i18n";
 import { href } from "../router";
 import { LongText, Name } from "../text/long-text";
-import { Button } from "../ui/button";
+import { ActionButton, Button } from "../ui/button";
 import { Switch } from "../ui/form";
 import { useAction, useInstant } from "../ui/hooks";
 import { ErrorNotice, FailureNotice, Notice } from "../ui/notice";
@@ -27,7 +27,9 @@ function Cause({ connector: { name, failure } }: { connector: Connector }): Comp
     <Notice tone="caution">
       <p>{message}</p>
       <RemedyFor connector={name} otherwise={failure.detail} />
-      <a href={href("found")}>{t().found.title}</a>
+      <div class="row">
+        <ActionButton action={checkHosts}>{t().found.check}</ActionButton>
+      </div>
     </Notice>
   );
 }

@@ -12,6 +12,9 @@ import { FailureNotice, Notice } from "../ui/notice";
 import { ClientId } from "./client-id";
 import type { ConnectorProps } from "./use-connector";
 
+/** A wrong address ends the attempt, so a slip of the clipboard is caught before it is sent. */
+const FINAL_ADDRESS = /^https?:\/\/.*[?&]state=/;
+
 /** While the service's page is open. A browser on another machine cannot come back by itself. */
 function UnderWay({ connector: { name }, apply, page }: ConnectorProps & { page?: string }): ComponentChild {
   const words = t().signIn;
@@ -41,6 +44,7 @@ function UnderWay({ connector: { name }, apply, page }: ConnectorProps & { page?
           <TextField
             label={words.finalAddress}
             hint={words.finalAddressHint}
+            complaint={FINAL_ADDRESS.test(address.value.trim()) ? "" : words.notFinal}
             class="mono"
             required
             to={bind(address)}

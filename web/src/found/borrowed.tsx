@@ -11,7 +11,7 @@ import { useAction } from "../ui/hooks";
 import { Panel } from "../ui/layout";
 import { Badge, ErrorNotice, FailureNotice, Notice, type Tone } from "../ui/notice";
 
-import { Remedy, useHosts } from "./remedy";
+import { checkHosts, Remedy, useHosts } from "./remedy";
 
 const TONES: Record<Lent["state"], Tone> = {
   ready: "good",
@@ -91,7 +91,7 @@ function HostView({
   }
 
   return (
-    <div class="stack tight">
+    <div class="lender stack tight">
       <div>
         <h3>
           {words.onThisMachine(PROGRAM_NAMES[host])}{" "}
@@ -126,7 +126,7 @@ export function Borrowed({ setup }: { setup: Setup }): ComponentChild {
   const checking = busy || hosts.data?.some((host) => host.checking);
 
   async function check(): Promise<void> {
-    await change(api.POST("/api/hosts/check"));
+    await checkHosts();
     await hosts.reload();
   }
 

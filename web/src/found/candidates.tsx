@@ -38,13 +38,15 @@ function CandidateRow({ candidate, picked, typed, result }: CandidateRowProps): 
     .join(" · ");
   if (result && !result.error) {
     return (
-      <li class="row" role="status">
-        <a class="grow" href={href("connectors", result.name)}>
-          {result.name}
-        </a>
-        <Badge tone="good" icon="check">
-          {words.added}
-        </Badge>
+      <li>
+        <div class="row" role="status">
+          <a class="grow" href={href("connectors", result.name)}>
+            {result.name}
+          </a>
+          <Badge tone="good" icon="check">
+            {words.added}
+          </Badge>
+        </div>
       </li>
     );
   }

@@ -70,12 +70,14 @@ function Lines({ agent, names, setup }: { agent: string; names: string[]; setup:
                   {host && ` · ${t().connectors.borrowedFrom(PROGRAM_NAMES[host])}`}
                 </span>
               </span>
-              <ActionButton look="primary" disabled={!steady} action={() => allow(name)}>
-                {words.allow}
-              </ActionButton>
-              <ActionButton disabled={!steady} action={() => dismiss(agent, [name])}>
-                {words.notNow}
-              </ActionButton>
+              <div class="row">
+                <ActionButton look="primary" disabled={!steady} action={() => allow(name)}>
+                  {words.allow}
+                </ActionButton>
+                <ActionButton disabled={!steady} action={() => dismiss(agent, [name])}>
+                  {words.notNow}
+                </ActionButton>
+              </div>
             </div>
           </li>
         ))}

@@ -3,7 +3,7 @@ import { api, unwrap } from "../api/client";
 import type { Host, Lent } from "../api/types";
 import { PROGRAM_NAMES } from "../clients/programs";
 import { t } from "../i18n";
-import { setup } from "../state/setup";
+import { change, setup } from "../state/setup";
 import { Name } from "../text/long-text";
 import { type Resource, useResource } from "../ui/hooks";
 import { ServerWords } from "../ui/notice";
@@ -13,6 +13,10 @@ const loadHosts = (): Promise<Host[]> => unwrap(api.GET("/api/hosts"));
 /** The programs that lend their connectors, kept up to date. */
 export function useHosts(): Resource<Host[]> {
   return useResource(loadHosts, setup.value);
+}
+
+export function checkHosts(): Promise<Host[]> {
+  return change(api.POST("/api/hosts/check"));
 }
 
 /** The steps that mend a connector in the program that lends it. */

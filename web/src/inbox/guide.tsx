@@ -6,6 +6,7 @@ import { api, unwrap } from "../api/client";
 import type { Line } from "../api/types";
 import { ClientList, useClients } from "../clients/list";
 import { AddConnector } from "../connectors/add";
+import { ConnectorRow } from "../connectors/list";
 import { importUnsettled } from "../found/candidates";
 import { InboxNotice } from "../found/notices";
 import { FoundLink } from "../found/page";
@@ -45,11 +46,16 @@ function mendIfNeeded(name: string): void {
   if (added?.state !== "ready") go("connectors", name);
 }
 
-function FirstConnector(): ComponentChild {
+function FirstConnector({ setup: { connectors } }: { setup: Setup }): ComponentChild {
   return (
     <div class="stack">
       <AddConnector onAdded={mendIfNeeded} />
       <ul class="list">
+        {connectors
+          .filter(({ state }) => state === "failed")
+          .map((connector) => (
+            <ConnectorRow key={connector.name} connector={connector} />
+          ))}
         <FoundLink />
       </ul>
     </div>
@@ -72,7 +78,7 @@ function Shortcut(): ComponentChild {
 
 function StepForm({ setup, step }: { setup: Setup; step: Step }): ComponentChild {
   const agent = setup.agents.find((each) => each.connectors.length > 0) ?? setup.agents[0];
-  if (step === "connector") return <FirstConnector />;
+  if (step === "connector") return <FirstConnector setup={setup} />;
   if (!agent) return <AddAgent connectors={setup.connectors} firstRun />;
   if (step === "agent") return <Grants agent={agent} connectors={setup.connectors} />;
   return <Connect agent={agent} setup={setup} />;

@@ -53,7 +53,7 @@ interface LinkRowProps {
 export function LinkRow({ to, icon, title, summary, children }: LinkRowProps): ComponentChild {
   return (
     <li>
-      <a class="item" href={to}>
+      <a class="item link-row" href={to}>
         <span class="tile">
           <Icon name={icon} />
         </span>

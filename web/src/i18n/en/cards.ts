@@ -88,7 +88,8 @@ export const cards = {
   >,
   sampling: {
     badge: "Uses the agent’s model",
-    why: "The model’s answer goes to the connector",
+    why: "The connector would read the model’s answer",
+    asker: "The connector’s",
     speakers: {
       system: "Instructions for the model",
       user: "Written as the user",

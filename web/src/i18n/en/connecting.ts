@@ -37,6 +37,7 @@ export const connecting = {
     finalAddress: "Final address",
     finalAddressHint:
       "After you sign in, that browser ends on a page that doesn’t load. Copy its whole address here.",
+    notFinal: "Paste the whole address, with all that follows its question mark.",
     finish: "Finish signing in",
     revocations: {
       revoked: "Signed out. The service has revoked the access, and Venia has forgotten it.",

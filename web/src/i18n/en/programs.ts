@@ -96,11 +96,12 @@ export const programs = {
     change: "What will change",
     again: "Change the set-up",
     changeLead: (program: string) =>
-      `This registers Venia in ${program} with time-outs that outlast a card, so that each action asks once. Nothing is written until you apply it.`,
+      `This registers Venia in ${program} so that each action asks once, and lengthens its time-out where it has one to outlast a card. Nothing is written until you apply it.`,
     agentHint: (program: string) => `${program} connects as this agent, and sees only what you grant it.`,
     newAgent: (name: string) => `${name} (new)`,
     move: "Move its own servers into Venia",
-    moveHint: (names: string[]) => `It calls ${list(names)} directly, which skips the gate.`,
+    moveHint: (names: string[]) =>
+      `It calls ${list(names)} directly, which skips the gate. Each one that starts in Venia is granted to this agent; any other stays.`,
     block: "Block direct calls to its account connectors",
     blockHint: "Those skip the gate too. Grant the borrowed ones instead, and it reaches them through Venia.",
     noChange: "No file needs to change.",
@@ -112,6 +113,8 @@ export const programs = {
     undoTitle: "Undo the set-up",
     undoLead: (program: string) => `Puts back what Venia changed in ${program}. You see the change first.`,
     undo: "Undo",
+    undoRemoves:
+      "If the set-up made the agent, it is removed with its rules. So are the connectors moved here, unless a remaining agent has them.",
     restore: "Restore the settings",
     undone: (program: string) => `The settings of ${program} are restored. Restart it to pick up the change.`,
     diagnosis: "Diagnosis",

@@ -101,7 +101,8 @@ export const cards: typeof english = {
   },
   sampling: {
     badge: "Usa el modelo del agente",
-    why: "La respuesta del modelo llega al conector",
+    why: "El conector leería la respuesta del modelo",
+    asker: "El conector",
     speakers: {
       system: "Instrucciones para el modelo",
       user: "En nombre del usuario",

@@ -38,6 +38,7 @@ export const connecting: typeof english = {
     finalAddress: "Dirección final",
     finalAddressHint:
       "Tras iniciar sesión, ese navegador acaba en una página que no carga. Copia aquí su dirección completa.",
+    notFinal: "Pega la dirección completa, con todo lo que sigue al signo de interrogación.",
     finish: "Terminar de iniciar sesión",
     revocations: {
       revoked: "Sesión cerrada. El servicio ha revocado el acceso y Venia lo ha olvidado.",

@@ -98,11 +98,12 @@ export const programs: typeof english = {
     change: "Qué va a cambiar",
     again: "Cambiar la configuración",
     changeLead: (program) =>
-      `Registra Venia en ${program} con esperas más largas que una solicitud, para que cada acción pregunte una sola vez. No se escribe nada hasta que lo apliques.`,
+      `Registra Venia en ${program} para que cada acción pregunte una sola vez y, si el programa lo admite, alarga su espera para que te dé tiempo a responder. No se escribe nada hasta que lo apliques.`,
     agentHint: (program) => `${program} se conecta como este agente y solo ve lo que tú le das.`,
     newAgent: (name) => `${name} (nuevo)`,
     move: "Trasladar sus servidores a Venia",
-    moveHint: (names) => `Llama directamente a ${list(names)}, sin pasar por Venia.`,
+    moveHint: (names) =>
+      `Llama directamente a ${list(names)}, sin pasar por Venia. Los que arranquen en Venia se dan a este agente; los demás se quedan.`,
     block: "Bloquear las llamadas directas a los conectores de su cuenta",
     blockHint: "Esas tampoco pasan por Venia. Dale los conectores prestados y los usará a través de ella.",
     noChange: "No hace falta cambiar ningún archivo.",
@@ -114,6 +115,8 @@ export const programs: typeof english = {
     undoTitle: "Deshacer la configuración",
     undoLead: (program) => `Restaura lo que Venia cambió en ${program}. Antes verás el cambio.`,
     undo: "Deshacer",
+    undoRemoves:
+      "Si el agente se creó al configurarlo, se quita junto con sus reglas. También los conectores trasladados, salvo que los tenga algún agente que quede.",
     restore: "Restaurar los ajustes",
     undone: (program) => `Se han restaurado los ajustes de ${program}. Reinícialo para que tome el cambio.`,
     diagnosis: "Diagnóstico",
