@@ -4,9 +4,22 @@ import { api } from "../api/client";
 import type { Agent, Connector } from "../api/types";
 import { t } from "../i18n";
 import { href } from "../router";
-import { change } from "../state/setup";
+import { change, setup } from "../state/setup";
 import { type Binding, Checkbox, Form, member } from "../ui/form";
 import { PickAll } from "../ui/pick-all";
+
+/** Its tools, and where a grant alone would not bring them. */
+function reach({ tool_count, personal, projects }: Connector): string {
+  const words = t().projects;
+  const missed =
+    setup.value?.projects.map(({ name }) => name).filter((name) => !projects.includes(name)) ?? [];
+  const facts = [
+    t().connectors.toolCount(tool_count),
+    missed.length > 0 && words.notIn(missed),
+    !personal && words.onlyInProjects,
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
 
 export function ConnectorPicker({
   connectors,
@@ -21,12 +34,12 @@ export function ConnectorPicker({
     <fieldset class="stack tight">
       <PickAll label={words.mayUse} all={connectors.map(({ name }) => name)} to={to} />
       <div class="choices">
-        {connectors.map(({ name, tool_count }) => (
+        {connectors.map((connector) => (
           <Checkbox
-            key={name}
-            label={name}
-            hint={t().connectors.toolCount(tool_count)}
-            to={member(to, name)}
+            key={connector.name}
+            label={connector.name}
+            hint={reach(connector)}
+            to={member(to, connector.name)}
           />
         ))}
       </div>

@@ -1287,6 +1287,8 @@ export interface components {
             /** @description The program's own servers, whose calls skip the gate. */
             movable: string[];
             moved: string[];
+            /** @description The projects that moving made. In their folders, only their connectors are offered. */
+            projects: string[];
         };
         SetupWish: {
             /** @description Made if it is missing. By default it is named after the program. */

@@ -32,6 +32,7 @@ function Receipt({ done, name }: { done: Done; name: string }): ComponentChild {
       <Notice tone="good" icon="check">
         <p>{done.undone ? words.undone(name) : words.done(name)}</p>
         {done.moved.length > 0 && <LongText text={words.moved(done.moved)} />}
+        {done.projects.length > 0 && <p>{words.madeProjects(done.projects)}</p>}
         {!done.undone && done.agent && <a href={href("agents", done.agent)}>{words.grantNext(done.agent)}</a>}
       </Notice>
       <LeftBehind left={done.left} />

@@ -24,13 +24,12 @@ const TONES: Record<Lent["state"], Tone> = {
 function freeName(wanted: string, { connectors }: Setup): string {
   const base =
     wanted
-      .replace(/[^A-Za-z0-9_.-]+/g, " ")
+      .replace(/[^A-Za-z0-9_.-]+/g, "-")
       .replace(/^[^A-Za-z0-9]+/, "")
-      .slice(0, 60)
-      .trim() || "borrowed";
+      .slice(0, 60) || "borrowed";
   let name = base;
   for (let count = 2; connectors.some((each) => each.name.toLowerCase() === name.toLowerCase()); count++)
-    name = `${base} ${count}`;
+    name = `${base}-${count}`;
   return name;
 }
 

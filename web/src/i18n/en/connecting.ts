@@ -1,6 +1,6 @@
 import { grammarOf, type Part, rich } from "../grammar";
 
-const { plural } = grammarOf("en");
+const { list, plural } = grammarOf("en");
 
 /** A connector's keys, sign-in, rules and projects. */
 export const connecting = {
@@ -84,6 +84,8 @@ export const connecting = {
     whereLead: "An agent that you granted it to sees it only in these places.",
     personal: "Personal",
     personalHint: "Anywhere outside a project",
+    notIn: (projects: string[]) => `not used in ${list(projects)}`,
+    onlyInProjects: "not used outside projects",
     nowhere: "It is used nowhere, so no agent sees its tools.",
     perProject: "One copy per project",
     perProjectHint: "For a connector that depends on its folder. Each copy gets its project’s folder.",

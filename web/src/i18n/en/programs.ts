@@ -108,6 +108,8 @@ export const programs = {
     apply: "Apply the change",
     done: (program: string) => `${program} is set up. Restart it to pick up the change.`,
     moved: (names: string[]) => `Moved into Venia: ${list(names)}.`,
+    madeProjects: (names: string[]) =>
+      `${plural(names.length, "New project", "New projects")}: ${list(names)}. A connector that you add later works there only once you tick the project on its page.`,
     left: (name: Part) => rich`${name} stays where it is.`,
     grantNext: (agent: string) => `Choose what ${agent} may use`,
     undoTitle: "Undo the set-up",

@@ -1,7 +1,7 @@
 import type { connecting as english } from "../en/connecting";
 import { grammarOf, rich } from "../grammar";
 
-const { plural } = grammarOf("es");
+const { list, plural } = grammarOf("es");
 
 export const connecting: typeof english = {
   keys: {
@@ -85,6 +85,8 @@ export const connecting: typeof english = {
     whereLead: "Los agentes a los que se lo diste solo lo ven en estos sitios.",
     personal: "Personal",
     personalHint: "En cualquier sitio fuera de un proyecto",
+    notIn: (projects) => `no se usa en ${list(projects)}`,
+    onlyInProjects: "no se usa fuera de los proyectos",
     nowhere: "No se usa en ningún sitio, así que ningún agente ve sus herramientas.",
     perProject: "Una copia por proyecto",
     perProjectHint: "Para un conector que depende de su carpeta. Cada copia recibe la de su proyecto.",

@@ -110,6 +110,8 @@ export const programs: typeof english = {
     apply: "Aplicar el cambio",
     done: (program) => `${program} está configurado. Reinícialo para que tome el cambio.`,
     moved: (names) => `Trasladado a Venia: ${list(names)}.`,
+    madeProjects: (names) =>
+      `${plural(names.length, "Proyecto nuevo", "Proyectos nuevos")}: ${list(names)}. Un conector que añadas después solo funcionará allí si marcas el proyecto en su página.`,
     left: (name) => rich`${name} se queda donde está.`,
     grantNext: (agent) => `Elige qué puede usar ${agent}`,
     undoTitle: "Deshacer la configuración",
