@@ -117,7 +117,10 @@ describe("venia setup", () => {
     const { venia, office } = await installed(t, "claude");
     const cwd = join(venia.home, "shop");
     const orders = { type: "http", url: `${office.address.service.url}?shop` };
-    await venia.writeFiles({ "shop/.mcp.json": { mcpServers: { orders } } });
+    await venia.writeFiles({
+      "shop/.mcp.json": { mcpServers: { orders } },
+      "shop/.claude/settings.local.json": { enabledMcpjsonServers: ["orders"] },
+    });
     const before = await venia.readFile("shop/.mcp.json");
 
     const { stdout } = await venia.attempt(["setup", "claude", "--move", "--yes"], { cwd });

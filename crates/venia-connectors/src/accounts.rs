@@ -92,6 +92,10 @@ impl SignIn {
     /// `returned` is the whole address that the browser came back to.
     pub async fn finish(&self, returned: &str) -> Result<(), Error> {
         let finished = self.account.finish(returned).await;
+        // A mistyped address leaves the attempt open.
+        if finished == Err(Error::UnknownAttempt) {
+            return finished;
+        }
         *self.last_error.lock() = finished.as_ref().err().map(Error::to_string);
         self.is_needed.fetch_and(finished.is_err(), Ordering::SeqCst);
         self.is_under_way.store(false, Ordering::SeqCst);

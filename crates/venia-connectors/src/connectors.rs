@@ -77,7 +77,7 @@ impl Connectors {
         connectors
     }
 
-    /// That of its Personal copy, unless a project's copy has failed.
+    /// That of its first copy, unless another has failed.
     pub fn health(&self, connector: &Connector) -> Health {
         let health = |state, failure| Health { state, failure, transport: None, revision: None };
         let copies = self.copies(connector);
@@ -174,7 +174,6 @@ impl Connectors {
         })
     }
 
-    /// The Personal one first.
     fn copies(&self, connector: &Connector) -> Vec<Arc<Supervisor>> {
         self.follow_setup(None);
         let running = self.running.lock();
@@ -190,7 +189,8 @@ impl Connectors {
             let connector = snapshot.connector(instance.connector).filter(|it| it.record.enabled)?;
             let is_used =
                 |project| connector.record.per_project && connector.record.projects.contains(&project);
-            instance.project.is_none_or(is_used).then_some(connector)
+            (instance == connector.first_instance() || instance.project.is_some_and(is_used))
+                .then_some(connector)
         };
         running.retain(|instance, supervisor| {
             let is_current =
@@ -201,7 +201,7 @@ impl Connectors {
             is_current
         });
         self.sign_ins.lock().retain(|connector, _| snapshot.connector(*connector).is_some());
-        for instance in snapshot.connectors().map(|connector| connector.instance(None)).chain(also_wanted) {
+        for instance in snapshot.connectors().map(|connector| connector.first_instance()).chain(also_wanted) {
             if let Some(connector) = find(instance) {
                 running.entry(instance).or_insert_with(|| self.supervise(instance, connector, &snapshot));
             }
@@ -219,6 +219,7 @@ impl Connectors {
                 registry: self.registry.clone(),
                 folder,
                 has_own_folders,
+                listings: Mutex::default(),
                 subscriptions: watch::Sender::default(),
             }),
             endpoint: connector.endpoint.clone(),

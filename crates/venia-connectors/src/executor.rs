@@ -11,7 +11,7 @@ use venia_mcp::{Listing, Object, Reply};
 use crate::fault::Undelivered;
 use crate::link::Link;
 use crate::supervisor::Phase;
-use crate::{Connectors, Fault, call, handshake};
+use crate::{Connectors, Fault, FaultKind, call, handshake};
 
 /// How long a call waits for its connector to start: less than clients wait for the call.
 const TIME_TO_BE_READY: Duration = Duration::from_secs(45);
@@ -49,21 +49,26 @@ impl Executor for Connectors {
         }
     }
 
-    async fn list(&self, instance: Instance, listing: Listing, fresh: bool) -> Arc<[Object]> {
-        if let Some(starting) = self.supervisor(instance).filter(|it| matches!(it.phase(), Phase::Starting)) {
-            let _ = timeout(TIME_TO_JOIN_A_LIST, starting.ready()).await;
+    async fn list(&self, instance: Instance, listing: Listing, fresh: bool) -> Option<Arc<[Object]>> {
+        let supervisor = self.supervisor(instance)?;
+        let listings = &supervisor.plan.seat.listings;
+        let known = listings.lock().get(&listing).cloned();
+        if known.is_some() && !fresh {
+            return known;
         }
-        let Some(link) = self.link(instance) else { return Arc::default() };
-        let known = link.listings.lock().get(&listing).cloned();
-        if (fresh || known.is_none())
-            && let Ok(Ok(entries)) =
-                timeout(TIME_TO_LIST, handshake::list(&link, listing.method(), listing.member())).await
-        {
-            let entries: Arc<[Object]> = entries.iter().flat_map(|entry| entry.to_object()).collect();
-            link.listings.lock().insert(listing, entries.clone());
-            return entries;
+        if matches!(supervisor.phase(), Phase::Starting) {
+            let _ = timeout(TIME_TO_JOIN_A_LIST, supervisor.ready()).await;
         }
-        known.unwrap_or_default()
+        let Some(link) = self.link(instance) else { return known };
+        let entries: Arc<[Object]> =
+            match timeout(TIME_TO_LIST, handshake::list(&link, listing.method(), listing.member())).await {
+                Ok(Ok(entries)) => entries.iter().flat_map(|entry| entry.to_object()).collect(),
+                // Many servers with resources have no list of templates.
+                Ok(Err(fault)) if fault.code == FaultKind::Protocol => known.unwrap_or_default(),
+                _ => return known,
+            };
+        listings.lock().insert(listing, entries.clone());
+        Some(entries)
     }
 }
 

@@ -49,6 +49,7 @@ pub(crate) struct Seat {
     pub(crate) folder: Option<PathBuf>,
     /// Its arguments name the folders that it may use. Some servers let roots replace those.
     pub(crate) has_own_folders: bool,
+    pub(crate) listings: Mutex<HashMap<Listing, Arc<[Object]>>>,
     pub(crate) subscriptions: watch::Sender<BTreeSet<String>>,
 }
 
@@ -80,7 +81,6 @@ pub(crate) struct Link {
     pub(crate) tool_notices: watch::Sender<u64>,
     /// The stream of notices is open, or never will be.
     pub(crate) listening: Notify,
-    pub(crate) listings: Mutex<HashMap<Listing, Arc<[Object]>>>,
     pub(crate) last_words: LastWords,
     pub(crate) closed: SetOnce<Fault>,
     pub(crate) pending: Mutex<HashMap<u64, Pending>>,
@@ -92,7 +92,7 @@ pub(crate) struct Link {
 
 impl Link {
     pub(crate) fn new(seat: &Arc<Seat>, transport: Transport, secrets: &Secrets) -> Arc<Self> {
-        let (terms, tool_notices, listening, listings, last_words, closed, pending, abandoned, last_id) =
+        let (terms, tool_notices, listening, last_words, closed, pending, abandoned, last_id) =
             Default::default();
         let (seat, secrets, questions) =
             (seat.clone(), secrets.clone(), Arc::new(Semaphore::new(QUESTIONS_IN_FLIGHT)));
@@ -103,7 +103,6 @@ impl Link {
             terms,
             tool_notices,
             listening,
-            listings,
             last_words,
             closed,
             pending,

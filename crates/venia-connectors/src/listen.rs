@@ -98,6 +98,5 @@ async fn subscribe(link: &Arc<Link>) {
 
 /// A notice may have been missed while nobody listened.
 fn note_gap(link: &Link) {
-    link.listings.lock().clear();
     link.tool_notices.send_modify(|count| *count += 1);
 }

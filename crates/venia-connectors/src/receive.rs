@@ -86,11 +86,11 @@ impl Link {
             "notifications/message" => caller()?.log(self.shown(params)?),
             "notifications/tools/list_changed" => self.tool_notices.send_modify(|count| *count += 1),
             "notifications/prompts/list_changed" => {
-                self.listings.lock().remove(&Listing::Prompts);
+                self.seat.listings.lock().remove(&Listing::Prompts);
                 notify(Notice::Prompts);
             }
             "notifications/resources/list_changed" => {
-                self.listings.lock().retain(|listing, _| *listing == Listing::Prompts);
+                self.seat.listings.lock().retain(|listing, _| *listing == Listing::Prompts);
                 notify(Notice::Resources);
             }
             "notifications/resources/updated" => notify(Notice::Resource { uri: params.read("uri")? }),

@@ -29,6 +29,9 @@ const SECRET_WORDS: [&str; 11] = [
 ];
 const SECRET_ENDINGS: [&str; 6] = ["key", "passphrase", "passwd", "password", "secret", "token"];
 
+const KEY_PREFIXES: [&str; 11] =
+    ["AIza", "AKIA", "eyJ", "gho_", "ghp_", "github_pat_", "glpat-", "rk_", "sk-", "sk_", "xox"];
+
 /// Names that say where a key is kept, or of what kind it is, and so are not one.
 const HARMLESS_ENDINGS: [&str; 10] =
     ["dir", "file", "header", "host", "id", "mode", "path", "type", "uri", "url"];
@@ -48,17 +51,8 @@ impl Secrets {
             true => vec![(key, HIDDEN.into())],
             false => vec![(format!(":{key}@"), format!(":{HIDDEN}@"))],
         });
-        // Inside a message, a key has the spelling of a JSON string.
-        let escaped = |key: &str| {
-            let quoted = Json::of(key).to_string();
-            quoted[1..quoted.len() - 1].to_owned()
-        };
-        Self {
-            sign_in,
-            ..Self::longest_first(
-                masks.flat_map(|(key, mask)| [(escaped(&key), mask.clone()), (key, mask)]).collect(),
-            )
-        }
+        let masks = masks.flat_map(|(key, mask)| spellings(key).map(|spelling| (spelling, mask.clone())));
+        Self { sign_in, ..Self::longest_first(masks.collect()) }
     }
 
     fn longest_first(mut masks: Vec<(String, String)>) -> Self {
@@ -86,6 +80,18 @@ impl Secrets {
             false => Ok(json),
         }
     }
+}
+
+/// As it is, and as the JSON writers of common languages escape it.
+fn spellings(key: String) -> [String; 5] {
+    let quoted = Json::of(&key).to_string();
+    let plain = quoted[1..quoted.len() - 1].to_owned();
+    let escaping = |these: &str, escape: fn(u32) -> String| {
+        plain.chars().map(|it| if these.contains(it) { escape(it.into()) } else { it.into() }).collect()
+    };
+    let (go, dotnet) =
+        (escaping("<>&", |it| format!("\\u{it:04x}")), escaping("<>&+'", |it| format!("\\u{it:04X}")));
+    [plain.replace('/', "\\/"), go, dotnet, plain, key]
 }
 
 fn looks_like_a_key(value: &str) -> bool {
@@ -146,7 +152,9 @@ fn keys_in(endpoint: &Endpoint) -> Vec<String> {
 
 fn keys_named(name: &str, value: &str) -> Vec<String> {
     let value = value.trim();
-    if !is_secret_name(name) {
+    let value =
+        value.strip_suffix('}').and_then(|it| it.split_once(":-")).map_or(value, |(_, default)| default);
+    if !is_secret_name(name) && !value.starts_with("Bearer ") && !value.starts_with("Basic ") {
         return keys_inside(value);
     }
     // A server may echo "Bearer abc" without its scheme.
@@ -163,7 +171,10 @@ fn keys_inside(text: &str) -> Vec<String> {
         is_secret_name(name).then(|| keys_named(name, value))
     });
     let addresses = text.split(['=', '"', ' ']).chain([text]).flat_map(keys_in_url);
-    pairs.flatten().chain(addresses).collect()
+    let by_prefix = text
+        .split(['=', '"', ' ', ':'])
+        .filter(|word| word.len() >= 20 && KEY_PREFIXES.iter().any(|it| word.starts_with(it)));
+    pairs.flatten().chain(addresses).chain(by_prefix.map(String::from)).collect()
 }
 
 fn is_secret_name(name: &str) -> bool {
@@ -179,12 +190,19 @@ fn is_secret_name(name: &str) -> bool {
 fn keys_in_url(text: &str) -> Vec<String> {
     let Some(url) = Url::parse(text).ok().filter(Url::has_host) else { return Vec::new() };
     let query = url.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('='));
-    let in_query = query.filter(|(name, _)| is_secret_name(name)).map(|(_, value)| value);
+    let in_query = query.filter(|(name, _)| is_secret_name(name) || *name == "code").map(|(_, value)| value);
     // Some services put the key in the path.
     let looks_random =
         |part: &&str| part.len() >= 24 && part.contains(|character: char| character.is_ascii_digit());
     let in_path = url.path().split('/').filter(looks_random);
-    url.password().into_iter().chain(in_query).chain(in_path).map(String::from).collect()
+    // A name with no password is the key itself.
+    url.password()
+        .or(Some(url.username()).filter(looks_random))
+        .into_iter()
+        .chain(in_query)
+        .chain(in_path)
+        .map(String::from)
+        .collect()
 }
 
 #[cfg(test)]
@@ -217,6 +235,8 @@ mod tests {
             None,
         );
         let echo = secrets.hide_in(Json::of(&["production", "token ab\"cd-12345"])).unwrap();
+        let slashed = Secrets::of(&program("server", &[("HEADER", "Bearer ab/cd+12345")]), None);
+        assert_eq!(slashed.hide(r"ab\/cd+12345 ab/cd\u002B12345"), "[hidden] [hidden]");
         assert_eq!(echo.as_str(), r#"["production","token [hidden]"]"#);
     }
 

@@ -81,12 +81,10 @@ impl Exchange<'_> {
         let (status, body) = match &error {
             HttpError::Status { status, body } if !is_denial(*status) => (*status, body.clone()),
             HttpError::Status { .. } | HttpError::Access(_) => {
-                // A 401 speaks of the whole service, where a 403 may be about this one request.
-                let is_locked_out =
-                    matches!(error, HttpError::Status { status: StatusCode::UNAUTHORIZED, .. });
                 let fault = fault(error);
-                if is_locked_out {
-                    self.link.close(fault.clone());
+                // Listing its tools again shows whether this one call is refused, or the whole key.
+                if fault.code == FaultKind::Unauthorized && self.back.is_some() {
+                    self.link.tool_notices.send_modify(|count| *count += 1);
                 }
                 return Err(Undelivered::NotSent(fault));
             }

@@ -138,7 +138,7 @@ impl Case {
     }
 
     fn may_loosen(&self) -> bool {
-        !self.request.has_seen_secret() && !self.may_be_done_already
+        self.kind != Kind::Sampling && !self.request.has_seen_secret() && !self.may_be_done_already
     }
 
     fn matches(&self, rule: &Rule) -> bool {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use venia_mcp::{ClientRequest, Json, Reply, ToolCall, ToolResult};
+use venia_mcp::{ClientRequest, Json, Lookup, LookupKind, Reply, ToolCall, ToolResult};
 use venia_policy::{Effect, Secret, Verdict};
 use venia_store::{Id, Line, Millis, Outcome, digest};
 
@@ -37,7 +37,12 @@ impl Gate {
     pub async fn serve(&self, request: ClientRequest, caller: &Caller) -> Reply {
         let core = &self.0;
         let is_tool_call = matches!(request, ClientRequest::Call(_));
-        let is_list = matches!(request, ClientRequest::Tools | ClientRequest::List(_));
+        let is_list = matches!(
+            request,
+            ClientRequest::Tools
+                | ClientRequest::List(_)
+                | ClientRequest::Lookup(Lookup { kind: LookupKind::Subscription, .. })
+        );
         let (agent, reach) = match core.find_agent(caller, is_list).await {
             Ok(found) => found,
             Err(setback) => return setback.into_reply(is_tool_call),

@@ -45,7 +45,7 @@ fn prefix(connector: &Connector) -> String {
 
 impl Shelves<'_> {
     pub(crate) async fn list(&self, listing: Listing) -> Json {
-        let entries = self.entries(listing, true).await.into_iter();
+        let entries = self.entries(listing, true).await.0.into_iter();
         let entries: Vec<Json> =
             entries.map(|it| it.definition.with(listing.key(), Json::of(&it.shown)).to_json()).collect();
         Object::default().with(listing.member(), Json::array(&entries)).to_json()
@@ -76,11 +76,18 @@ impl Shelves<'_> {
             extras,
         };
         let mut case = Case::new(caller.request.clone(), matter);
-        // A suggestion while typing is not worth a card.
-        if kind == LookupKind::Completion
-            && (self.core.judge(&mut case).await.is_err() || case.decision.verdict == Verdict::Ask)
+        // A suggestion while typing is not worth a card, and on a stream of notices nobody waits for one.
+        let cannot_wait = kind == LookupKind::Completion
+            || (kind == LookupKind::Subscription && caller.client.is_stateless);
+        if cannot_wait && (self.core.judge(&mut case).await.is_err() || case.decision.verdict == Verdict::Ask)
         {
-            return Ok(Json::of(&json!({"completion": {"values": []}})));
+            return match kind {
+                LookupKind::Completion => Ok(Json::of(&json!({"completion": {"values": []}}))),
+                _ => {
+                    Err(RpcError::new(RpcError::STOPPED, "following this resource would need the owner's OK")
+                        .into())
+                }
+            };
         }
         let ended = self.core.conduct(&mut case, caller).await;
         let result = self.core.conclude(&case, ended)?;
@@ -95,17 +102,18 @@ impl Shelves<'_> {
     }
 
     fn connectors(&self) -> impl Iterator<Item = &Arc<Connector>> {
-        self.agent.toolset.connectors().iter().filter(|connector| self.reach.includes(connector))
+        self.agent.toolset.connectors().iter().filter(|connector| connector.serves(self.reach.project()))
     }
 
-    async fn entries(&self, listing: Listing, fresh: bool) -> Vec<Entry> {
+    /// Also whether every connector's list is among them.
+    async fn entries(&self, listing: Listing, fresh: bool) -> (Vec<Entry>, bool) {
         let instances = self.connectors().map(|connector| connector.instance(self.reach.project()));
         let lists =
             join_all(instances.map(|instance| self.core.executor.list(instance, listing, fresh))).await;
-        let mut entries = Vec::new();
+        let (mut entries, is_whole) = (Vec::new(), lists.iter().all(Option::is_some));
         for (connector, list) in self.connectors().zip(lists) {
             let mut seen = HashSet::new();
-            entries.extend(list.iter().filter_map(|definition| {
+            entries.extend(list.unwrap_or_default().iter().filter_map(|definition| {
                 let own = definition.read::<String>(listing.key()).filter(|own| seen.insert(own.clone()))?;
                 Some(Entry {
                     connector: connector.clone(),
@@ -130,13 +138,13 @@ impl Shelves<'_> {
                 }
             }
         }
-        entries
+        (entries, is_whole)
     }
 
     async fn find(&self, is_prompt: bool, shown: &str) -> Result<Target, RpcError> {
         let listing = if is_prompt { Listing::Prompts } else { Listing::Resources };
         for fresh in [false, true] {
-            let entries = self.entries(listing, fresh).await;
+            let (entries, is_whole) = self.entries(listing, fresh).await;
             if let Some(Entry { connector, own, .. }) = entries.iter().find(|entry| entry.shown == shown) {
                 return Ok(Target { connector: connector.clone(), own: own.clone(), is_listed: true });
             }
@@ -146,7 +154,11 @@ impl Shelves<'_> {
                     .next()
                     .filter(|_| self.agent.toolset.own_names)
                     .map(|it| (it.clone(), shown)),
-                false => self.owner_of(shown, &entries, &self.entries(Listing::Templates, fresh).await),
+                false => self.owner_of(
+                    shown,
+                    is_whole.then_some(&entries),
+                    &self.entries(Listing::Templates, fresh).await.0,
+                ),
             };
             if let Some((connector, own)) = unlisted {
                 return Ok(Target { connector, own: own.into(), is_listed: false });
@@ -160,11 +172,12 @@ impl Shelves<'_> {
     }
 
     /// An address that nobody lists goes to the one connector that it must mean. It is never tried
-    /// on several, because the address itself may be private.
+    /// on several, because the address itself may be private. `resources` is `None` if a list is
+    /// missing, and then the scheme alone proves nothing.
     fn owner_of<'a>(
         &self,
         uri: &'a str,
-        resources: &[Entry],
+        resources: Option<&[Entry]>,
         templates: &[Entry],
     ) -> Option<(Arc<Connector>, &'a str)> {
         let prefixed = self.connectors().find_map(|it| Some((it.clone(), uri.strip_prefix(&prefix(it))?)));
@@ -175,7 +188,7 @@ impl Shelves<'_> {
             || only(templates.iter().filter(|entry| starts_like(entry, '{')).map(|entry| &entry.connector));
         let by_scheme = || {
             only(
-                resources
+                resources?
                     .iter()
                     .chain(templates)
                     .filter(|entry| starts_like(entry, ':'))

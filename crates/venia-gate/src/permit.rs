@@ -118,6 +118,6 @@ pub trait Executor: Send + Sync {
     async fn execute(&self, permit: Permit, back: Backchannel) -> Result<Reply, Failure>;
 
     /// What `instance` offers besides tools. Unless it must be `fresh`, an earlier list will do. A
-    /// connector that is slow or down offers nothing, so that it delays no other.
-    async fn list(&self, instance: Instance, listing: Listing, fresh: bool) -> Arc<[Object]>;
+    /// connector that is slow or down delays no other: it gives its last list, or `None`.
+    async fn list(&self, instance: Instance, listing: Listing, fresh: bool) -> Option<Arc<[Object]>>;
 }

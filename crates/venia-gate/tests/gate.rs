@@ -35,8 +35,8 @@ impl Executor for Recorder {
         Ok(Ok(Json::of(&json!({"content": []}))))
     }
 
-    async fn list(&self, _: Instance, _: Listing, _: bool) -> Arc<[Object]> {
-        Arc::default()
+    async fn list(&self, _: Instance, _: Listing, _: bool) -> Option<Arc<[Object]>> {
+        None
     }
 }
 

@@ -70,6 +70,13 @@ impl Settings {
             self.tools_under("deny", &server.name).into_iter().partition(|tool| tool == "*");
         server.enabled &= !rejected && !lists(state, "disabledMcpServers") && all.is_empty();
         server.disabled_tools.extend(some);
+        let approves = |it: &Value| {
+            it["enableAllProjectMcpServers"] == true
+                || strings(&it["enabledMcpjsonServers"]).any(|name| name == server.name)
+        };
+        if is_shared && server.enabled && !self.0.iter().chain([state]).any(approves) {
+            server.warnings.push(crate::Warning::new(crate::WarningCode::NotApproved, ".mcp.json"));
+        }
     }
 }
 

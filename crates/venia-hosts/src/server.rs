@@ -58,6 +58,7 @@ pub enum WarningCode {
     SignInSetting,
     ApprovalSetting,
     IgnoredSetting,
+    NotApproved,
 }
 
 impl Server {
@@ -96,6 +97,7 @@ impl fmt::Display for Warning {
             }
             WarningCode::SignInSetting => "is left out, because Venia signs in with its own settings",
             WarningCode::ApprovalSetting => "is left out, because Venia's rules decide what asks",
+            WarningCode::NotApproved => "names it, but you never approved it in Claude Code",
             WarningCode::IgnoredSetting => "is left out, because Venia has no such setting",
         };
         write!(f, "{:?} {consequence}.", self.setting)

@@ -21,6 +21,11 @@ impl Store {
         self.rows(sql, &[&person], |row| row.read("finding")).await
     }
 
+    pub async fn forget_finding(&self, person: Ownership, finding: &str) -> Result<()> {
+        let sql = "DELETE FROM findings WHERE workspace_id = $1 AND owner_id = $2 AND machine_id = $3 AND finding = $4";
+        self.run(sql, &[&person, &finding]).await.map(drop)
+    }
+
     /// Tells of `connector` in the inbox and in each of `agents`.
     pub async fn announce(
         &self,

@@ -1187,6 +1187,8 @@ export interface components {
         /** @enum {string} */
         Outcome: "waiting" | "allowed" | "running" | "done" | "failed" | "not_run" | "cancelled" | "unknown";
         Paste: {
+            /** @description What relative paths start from. */
+            folder?: string | null;
             text: string;
         };
         /**
@@ -1883,7 +1885,10 @@ export interface operations {
     };
     connectors: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description First ask each ready one for its tools */
+                probe?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;

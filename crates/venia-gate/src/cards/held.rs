@@ -10,7 +10,7 @@ use venia_store::{Card, CardCall, CardState, Id, Outcome, Subject, now};
 
 use super::{CardView, Offer, offers};
 use crate::Snapshot;
-use crate::case::Case;
+use crate::case::{Case, Kind};
 
 pub(crate) struct Held {
     pub(crate) case: Case,
@@ -111,7 +111,10 @@ impl Held {
 }
 
 pub(crate) fn card_call(case: &Case) -> venia_store::Result<CardCall> {
-    let destinations = venia_policy::destinations(case.arguments.value());
+    let destinations = match case.kind {
+        Kind::Sampling => Vec::new(),
+        _ => venia_policy::destinations(case.arguments.value()),
+    };
     let subject = Subject {
         connector: case.connector.record.name.clone(),
         tool: case.tool.record.name.clone(),

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use venia_store::{Borrowed, Endpoint, Id, Notice};
 
 use super::{ConnectorChange, Error, Owner, Result};
+use crate::Connector;
 
 /// The new connectors that one place has yet to be told of.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -25,7 +26,7 @@ impl Owner {
         let known = store.findings(self.me).await?;
         let agents: Vec<Id> = self.agents().await?.iter().map(|agent| agent.record.id).collect();
         for (name, borrowed) in found {
-            let finding = format!("{} {}", borrowed.host, borrowed.key);
+            let finding = finding(&borrowed);
             if known.contains(&finding) {
                 continue;
             }
@@ -46,6 +47,14 @@ impl Owner {
         }
         self.core.registry.announce();
         Ok(())
+    }
+
+    /// Removes a borrowed connector that the owner did not ask to lose, so that it can be found again.
+    pub async fn withdraw(&self, connector: &Connector) -> Result<()> {
+        if let Some(Endpoint::Borrowed(borrowed)) = &connector.endpoint {
+            self.core.registry.store.forget_finding(self.me, &finding(borrowed)).await?;
+        }
+        self.remove_connector(&connector.record.name).await
     }
 
     pub async fn notices(&self) -> Result<Vec<NoticeView>> {
@@ -99,4 +108,8 @@ impl Owner {
         };
         Ok(self.core.registry.store.notices(self.me.owner).await?.into_iter().filter_map(named).collect())
     }
+}
+
+fn finding(borrowed: &Borrowed) -> String {
+    format!("{} {}", borrowed.host, borrowed.key)
 }

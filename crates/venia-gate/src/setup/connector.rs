@@ -35,6 +35,11 @@ impl Connector {
         Instance { connector: self.record.id, owner: self.record.ownership.owner, project }
     }
 
+    /// The copy that always runs, and whose tools make the catalog.
+    pub fn first_instance(&self) -> Instance {
+        self.instance(self.record.projects.first().copied().filter(|_| !self.record.personal))
+    }
+
     /// Whether it is switched on, and used in `project` or, outside projects, is Personal.
     pub(crate) fn serves(&self, project: Option<Id>) -> bool {
         self.record.enabled && project.map_or(self.record.personal, |it| self.record.projects.contains(&it))

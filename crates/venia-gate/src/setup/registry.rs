@@ -53,7 +53,7 @@ impl Registry {
         let is_granted = change.agents().any(|agent| agent.connector(connector.record.id).is_some());
         let mut changed = catalog::differences(&connector, definitions, is_granted);
         // A tool that one project's copy lacks is still there for the others.
-        changed.retain(|tool| tool.listed || instance.project.is_none());
+        changed.retain(|tool| tool.listed || instance == connector.first_instance());
         if changed.is_empty() {
             return Ok(());
         }

@@ -20,7 +20,8 @@ type Target = (Arc<Connector>, Arc<Tool>);
 pub(crate) enum Reach {
     /// Those of a project, or the Personal ones.
     In(Option<Id>),
-    /// Its project cannot be learnt yet. Each call will still be held to it.
+    /// Its project cannot be learnt yet. It is shown all tools, since each call will be held to its
+    /// project, but only Personal resources and prompts.
     Anywhere,
 }
 

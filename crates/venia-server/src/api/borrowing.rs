@@ -139,7 +139,7 @@ async fn take_in(app: &App, owner: &Owner) -> Result<()> {
                 it.host == host && lent.iter().all(|lent| lent.key != it.key && lent.key != UNLISTED_ACCOUNT)
             });
             if is_gone && agents.iter().all(|agent| agent.connector(connector.record.id).is_none()) {
-                owner.remove_connector(&connector.record.name).await?;
+                owner.withdraw(connector).await?;
             }
         }
         let found = lent.into_iter().filter(|lent| lent.key != UNLISTED_ACCOUNT);

@@ -1,5 +1,7 @@
 //! Setting up Claude Code, Codex, Cursor and VS Code to use Venia, and undoing that.
 
+mod made;
+
 use std::path::PathBuf;
 
 use axum::Json;
@@ -12,7 +14,7 @@ use venia_gate::{AgentChange, Owner};
 use venia_hosts::{Entry, FileChange, FindingCode, Places, Plan, Setup, Source, Undo, WarningCode};
 use venia_store::Id;
 
-use super::connectors::remove;
+use self::made::{Made, made_so_far, unmake};
 use super::imports::{Candidate, Whereabouts, candidates, copy};
 use super::{ApiError, App, Code, Person, Result, Routes, State, json, off_thread};
 
@@ -86,24 +88,6 @@ pub struct SetupReport {
 pub struct Left {
     pub name: String,
     pub why: String,
-}
-
-/// What a setup made in Venia, for its undoing.
-#[derive(Serialize)]
-enum Made {
-    Agent(Id),
-    Connector(Id),
-    Project(Id),
-}
-
-impl Made {
-    fn spelled(self) -> String {
-        serde_json::json!(self).to_string()
-    }
-
-    fn is_among(self, made: &[String]) -> bool {
-        made.contains(&self.spelled())
-    }
 }
 
 impl App {
@@ -217,10 +201,22 @@ async fn undo_setup(
 }
 
 fn obstacle_to_moving(candidate: &Candidate) -> Option<String> {
+    if !candidate.server.enabled {
+        return Some("it is switched off there".into());
+    }
+    if candidate.follows_the_client() {
+        return Some(
+            "it works on whichever folder the program is in: copy it into a project with `venia import`"
+                .into(),
+        );
+    }
     let is_fatal = |code| {
         matches!(
             code,
-            WarningCode::HeadersHelper | WarningCode::EnvFileNotRead | WarningCode::UnknownVariable
+            WarningCode::HeadersHelper
+                | WarningCode::EnvFileNotRead
+                | WarningCode::UnknownVariable
+                | WarningCode::NotApproved
         )
     };
     let warning =
@@ -281,59 +277,31 @@ async fn move_in(
     let twins =
         known.iter().filter_map(|candidate| Some((candidate, Ok(candidate.twin(&connectors)?.clone()))));
     let mut moved = Vec::new();
-    for (candidate, copied) in new.iter().zip(copy(app, owner, &new).await?).chain(twins) {
-        match copied {
-            Ok(copy)
-                if app
-                    .connectors
-                    .health(&copy)
-                    .failure
-                    .is_some_and(|fault| fault.code == FaultKind::SignIn) =>
-            {
-                let name = copy.record.name.clone();
-                let why = format!(
-                    "its sign-in stays with the program: sign in to {name} in Venia, then set up again"
-                );
-                report.left.push(Left { name, why });
+    let copies = copy(app, owner, &new).await?;
+    let projects = owner.projects().await?;
+    for (candidate, copied) in new.iter().zip(copies).chain(twins) {
+        let checked = copied.map_err(|error| error.message).and_then(|copy| {
+            match app.connectors.health(&copy).failure {
+                Some(fault) if fault.code == FaultKind::SignIn => Err(format!(
+                    "its sign-in stays with the program: sign in to {} in Venia, then set up again",
+                    copy.record.name
+                )),
+                Some(fault) => Err(fault.detail),
+                None if !candidate.is_replaced_by(&copy, &projects) => Err(format!(
+                    "{} in Venia differs from it in its projects, or in what is switched off",
+                    copy.record.name
+                )),
+                None => Ok(copy),
             }
+        });
+        match checked {
             Ok(copy) => {
                 report.moved.push(copy.record.name.clone());
                 moved.push(candidate.clone());
             }
-            Err(error) => report.left.push(Left { name: candidate.name(), why: error.message }),
+            Err(why) => report.left.push(Left { name: candidate.name(), why }),
         }
     }
     owner.change_grants(agent, &report.moved, &[]).await?;
     Ok(moved)
-}
-
-async fn made_so_far(owner: &Owner) -> Result<Vec<String>> {
-    let agents = owner.agents().await?.into_iter().map(|agent| Made::Agent(agent.record.id));
-    let connectors =
-        owner.connectors().await?.into_iter().map(|connector| Made::Connector(connector.record.id));
-    let projects = owner.projects().await?.into_iter().map(|project| Made::Project(project.id));
-    Ok(agents.chain(connectors).chain(projects).map(Made::spelled).collect())
-}
-
-/// A connector that another agent has been given since is kept.
-async fn unmake(app: &App, owner: &Owner, made: &[String]) -> Result<()> {
-    let was_made = |thing: Made| thing.is_among(made);
-    for agent in owner.agents().await?.iter().filter(|agent| was_made(Made::Agent(agent.record.id))) {
-        owner.remove_agent(&agent.record.name).await?;
-    }
-    let agents = owner.agents().await?;
-    for connector in
-        owner.connectors().await?.iter().filter(|connector| was_made(Made::Connector(connector.record.id)))
-    {
-        if agents.iter().all(|agent| agent.connector(connector.record.id).is_none()) {
-            remove(app, owner, connector).await?;
-        }
-    }
-    for project in owner.projects().await?.into_iter().filter(|project| was_made(Made::Project(project.id))) {
-        let connectors = owner.connectors().await?;
-        if connectors.iter().all(|it| it.record.personal || !it.record.projects.contains(&project.id)) {
-            owner.remove_project(&project.name).await?;
-        }
-    }
-    Ok(())
 }

@@ -4,9 +4,11 @@ mod views;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Json;
-use axum::extract::Path;
+use axum::extract::{Path, Query};
+use futures_util::future::join_all;
 use hyper::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -18,6 +20,8 @@ use venia_store::{Borrowed, Endpoint, Service};
 pub use self::views::{ConnectorDetail, ConnectorView, ToolView};
 use super::{ApiError, App, Code, Person, Result, Routes, State, borrowing, json};
 
+const TIME_TO_PROBE: Duration = Duration::from_secs(5);
+
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(connectors, add_connector))
@@ -26,6 +30,12 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(test_connector))
         .routes(routes!(accept_update))
         .routes(routes!(change_tool))
+}
+
+#[derive(Deserialize)]
+struct Probe {
+    #[serde(default)]
+    probe: bool,
 }
 
 /// Exactly one of `service`, `program` and `borrowed`.
@@ -129,8 +139,14 @@ pub(super) async fn remove(app: &App, owner: &Owner, connector: &Connector) -> R
 }
 
 /// The connectors
-#[utoipa::path(get, path = "/api/connectors", responses((status = OK, body = [ConnectorView])))]
-async fn connectors(app: State, person: Person) -> Result<Json<Vec<ConnectorView>>> {
+#[utoipa::path(get, path = "/api/connectors", params(("probe" = Option<bool>, Query, description = "First ask each ready one for its tools")), responses((status = OK, body = [ConnectorView])))]
+async fn connectors(app: State, person: Person, probe: Query<Probe>) -> Result<Json<Vec<ConnectorView>>> {
+    if probe.probe {
+        let mut ready = person.connectors().await?;
+        ready.retain(|connector| app.connectors.health(connector).state == venia_connectors::State::Ready);
+        let _ = tokio::time::timeout(TIME_TO_PROBE, join_all(ready.iter().map(|it| app.connectors.test(it))))
+            .await;
+    }
     let mut views = Vec::new();
     for connector in person.connectors().await? {
         views.push(ConnectorView::new(&app, &person, &connector).await?);

@@ -34,6 +34,9 @@ pub(super) struct Whereabouts {
 #[serde(deny_unknown_fields)]
 struct Paste {
     text: String,
+    /// What relative paths start from.
+    #[schema(value_type = Option<String>)]
+    folder: Option<PathBuf>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -112,7 +115,7 @@ async fn found_in_files(person: Person, whereabouts: Query<Whereabouts>) -> Resu
 /// What a pasted block holds
 #[utoipa::path(post, path = "/api/imports/preview", responses((status = OK, body = Preview)))]
 async fn preview_paste(person: Person, Json(paste): Json<Paste>) -> Result<Json<Preview>> {
-    preview(&person, Some(paste.text), None).await
+    preview(&person, Some(paste.text), paste.folder).await
 }
 
 /// Add the chosen ones, side by side
@@ -157,7 +160,7 @@ pub(super) async fn copy(
         let settings = ConnectorChange {
             enabled: Some(server.enabled),
             timeout_seconds: server.timeout_seconds.map(|seconds| seconds.clamp(1, 86_400)),
-            personal: Some(home.is_none()),
+            personal: Some(home.is_none() && !candidate.follows_the_client()),
             projects: home
                 .map(|project| vec![project])
                 .or(candidate.found.as_ref().map(|_| everywhere.clone())),
@@ -192,17 +195,11 @@ async fn copy_one(
     };
     // What the person switched off there stays off.
     let server = &candidate.server;
-    let names = |pattern: &String, tool: &str| match pattern.split_once('*') {
-        Some((start, rest)) => {
-            tool.starts_with(start) && tool.ends_with(rest.rsplit('*').next().unwrap_or_default())
-        }
-        None => pattern == tool,
-    };
-    let is_off = |tool: &String| {
-        server.disabled_tools.iter().any(|pattern| names(pattern, tool))
-            || server.only_tools.as_ref().is_some_and(|it| !it.contains(tool))
-    };
-    let off: Vec<String> = connector.tools().map(|tool| tool.record.name.clone()).filter(is_off).collect();
+    let off: Vec<String> = connector
+        .tools()
+        .map(|tool| tool.record.name.clone())
+        .filter(|tool| candidate.switches_off(tool))
+        .collect();
     if connector.tools().next().is_none()
         && (server.only_tools.is_some() || !server.disabled_tools.is_empty())
     {
@@ -225,7 +222,7 @@ async fn make_way(owner: &Owner, name: &str) -> Result<()> {
     let Ok(twin) = owner.connector(name).await else { return Ok(()) };
     let is_unused = owner.agents().await?.iter().all(|agent| agent.connector(twin.record.id).is_none());
     if is_unused && matches!(twin.endpoint, Some(Endpoint::Borrowed(_))) {
-        owner.remove_connector(name).await?;
+        owner.withdraw(&twin).await?;
     }
     Ok(())
 }
@@ -235,6 +232,10 @@ async fn project_at(owner: &Owner, folder: &Path) -> Result<String> {
     let (projects, real) = (owner.projects().await?, folder.canonicalize().unwrap_or(folder.into()));
     if let Some(project) = projects.iter().find(|project| project.folder == real) {
         return Ok(project.name.clone());
+    }
+    if std::env::home_dir().is_some_and(|home| home.canonicalize().unwrap_or(home).starts_with(&real)) {
+        let problem = "it belongs to the home folder, and a project there would take in everything";
+        return Err(ApiError::new(Code::BadFolder, problem).with_detail(problem));
     }
     let name = usable_name(&folder.file_name().unwrap_or_default().to_string_lossy());
     let is_taken = projects.iter().any(|project| project.name.eq_ignore_ascii_case(&name));

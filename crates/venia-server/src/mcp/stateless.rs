@@ -98,14 +98,8 @@ impl Endpoint {
         let request = Arc::new(Request::in_session(visit.agent.record.id));
         let watch = self.gate.watch(request.clone());
         let (updates, _unheard) = tokio::sync::mpsc::channel(1);
-        // Nobody is there to wait for a card, so a resource that would ask is simply not followed.
-        let caller = Caller {
-            request,
-            client,
-            patient_until: Some(tokio::time::Instant::now()),
-            cancel: self.stop.child_token(),
-            updates,
-        };
+        let caller =
+            Caller { request, client, patient_until: None, cancel: self.stop.child_token(), updates };
         let mut followed = Vec::new();
         for uri in std::mem::take(&mut wanted.resource_subscriptions) {
             let wanted = Object::default().with("uri", Json::of(&uri));

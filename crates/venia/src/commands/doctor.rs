@@ -35,7 +35,12 @@ pub async fn run(home: &Home, output: Output) -> Result<()> {
         Ok(client) => {
             checks.push(Check::fine("Venia", "It is running."));
             checks.extend(
-                client.get("/api/connectors").await?.read::<Vec<ConnectorView>>()?.iter().map(connector),
+                client
+                    .get("/api/connectors?probe=true")
+                    .await?
+                    .read::<Vec<ConnectorView>>()?
+                    .iter()
+                    .map(connector),
             );
             agents = Some(client.get("/api/agents").await?.read::<Vec<AgentView>>()?);
         }

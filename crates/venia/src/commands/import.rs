@@ -47,7 +47,15 @@ pub async fn run(import: Import, client: &Client, output: Output) -> Result<()> 
     });
     let text = text.transpose()?;
     let preview = match &text {
-        Some(text) => client.change(Method::POST, "/api/imports/preview", &json!({"text": text})).await?,
+        Some(text) => {
+            client
+                .change(
+                    Method::POST,
+                    "/api/imports/preview",
+                    &json!({"text": text, "folder": std::env::current_dir()?}),
+                )
+                .await?
+        }
         None => client.get(&in_this_folder("/api/imports")?).await?,
     };
     let Preview { mut candidates, problems } = preview.read()?;

@@ -8,7 +8,9 @@ use utoipa::ToSchema;
 use venia_connectors::{BadEndpoint, NewProgram, key_names, shown_address};
 use venia_gate::{Connector, usable_name};
 use venia_hosts::{Found, Reach, Server, Source};
-use venia_store::{ConnectorKind, Endpoint, Service, Transport, digest};
+use venia_store::{ConnectorKind, Endpoint, Project, Service, Transport, digest};
+
+const WORKSPACE: &str = "${workspaceFolder}";
 
 #[derive(Clone)]
 pub(crate) struct Candidate {
@@ -75,13 +77,12 @@ impl Candidate {
         Ok(match self.server.reach.clone() {
             Reach::Program { command, args, env, folder } => {
                 let base = self.folder.clone().unwrap_or("~".into());
-                let folder =
-                    folder.map(|own| own.replace("${workspaceFolder}", ".")).map_or(base.clone(), |own| {
-                        match own.starts_with(['~', '$']) {
-                            true => own.into(),
-                            false => base.join(own),
-                        }
-                    });
+                let folder = folder.map(|own| own.replace(WORKSPACE, ".")).map_or(base.clone(), |own| {
+                    match own.starts_with(['~', '$']) {
+                        true => own.into(),
+                        false => base.join(own),
+                    }
+                });
                 let folder = Some(folder.display().to_string());
                 Endpoint::Program(
                     NewProgram { command: Some(command), args, env, folder, command_line: None }.check()?,
@@ -101,6 +102,41 @@ impl Candidate {
         })
     }
 
+    /// It takes its folder from wherever its client happens to be. Outside a project that would have to
+    /// be the whole home folder.
+    pub(crate) fn follows_the_client(&self) -> bool {
+        let Reach::Program { args, env, folder, .. } = &self.server.reach else { return false };
+        let is_anchored = self.folder.is_some() || folder.as_ref().is_some_and(|it| !it.contains(WORKSPACE));
+        let is_relative = |text: &String| {
+            text.contains(WORKSPACE) || (!is_anchored && matches!(text.rsplit('=').next(), Some("." | "./")))
+        };
+        self.folder.is_none() && args.iter().chain(env.values()).chain(folder).any(is_relative)
+    }
+
+    pub(super) fn switches_off(&self, tool: &str) -> bool {
+        let names_it = |pattern: &String| match pattern.split_once('*') {
+            Some((start, rest)) => {
+                tool.starts_with(start) && tool.ends_with(rest.rsplit('*').next().unwrap_or_default())
+            }
+            None => pattern == tool,
+        };
+        self.server.disabled_tools.iter().any(names_it)
+            || self.server.only_tools.as_ref().is_some_and(|only| !only.iter().any(names_it))
+    }
+
+    /// Whether `connector` works wherever this did, and offers nothing that this had switched off.
+    pub(crate) fn is_replaced_by(&self, connector: &Connector, projects: &[Project]) -> bool {
+        let record = &connector.record;
+        let home = self.project().map(|folder| folder.canonicalize().unwrap_or(folder.into()));
+        let reaches = match home {
+            Some(home) => projects.iter().any(|it| it.folder == home && record.projects.contains(&it.id)),
+            None => record.personal && projects.iter().all(|it| record.projects.contains(&it.id)),
+        };
+        record.enabled
+            && reaches
+            && connector.tools().all(|tool| !tool.record.enabled || !self.switches_off(&tool.record.name))
+    }
+
     /// The connector that is already the very same.
     pub(crate) fn twin<'a>(&self, connectors: &'a [Arc<Connector>]) -> Option<&'a Arc<Connector>> {
         let endpoint = self.endpoint().ok()?;
@@ -109,7 +145,9 @@ impl Candidate {
 
     pub(super) fn view(&self, connectors: &[Arc<Connector>]) -> CandidateView {
         let endpoint = self.endpoint();
+        let only_projects = "It works on the folder that its client is in, so it will serve only projects.";
         let warnings = self.server.warnings.iter().map(ToString::to_string);
+        let warnings = warnings.chain(self.follows_the_client().then(|| only_projects.into()));
         CandidateView {
             id: self.id.clone(),
             name: self.name(),
