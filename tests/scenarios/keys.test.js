@@ -79,11 +79,16 @@ describe("a connector's keys", () => {
     await assertNowhere(venia, keys, { error, refusal, tested });
   });
 
-  test("can be changed, and the new one is used at once", async (t) => {
+  test("that stop working fail the connector, until they are changed", async (t) => {
     const keys = { old: newKey(), changed: newKey() };
     const connector = await Connector.start(t);
     connector.address.service.headers = { "X-Api-Key": keys.old };
     const { venia, agent } = await scene(t, { connector });
+
+    connector.intercept = ({ headers, url }, response) =>
+      headers["x-api-key"] !== keys.changed && response.writeHead(url === "/mcp" ? 401 : 404).end();
+    failed(await agent.call("office__list_messages"));
+    assert.equal((await venia.connectorIs("office", "failed")).failure.code, "unauthorized");
 
     const printed = await venia.attempt(["connector", "key", "office", "X-Api-Key"], {
       input: `${keys.changed}\n`,

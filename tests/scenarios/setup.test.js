@@ -163,6 +163,16 @@ describe("venia doctor", () => {
     assert.match(said, /licence has expired\s.*venia connector reconnect tools/);
   });
 
+  test("finds a key that has stopped working, before any call does", async (t) => {
+    const venia = await Venia.start(t);
+    const keyed = await Connector.start(t);
+    keyed.address.service.headers = { Authorization: `Bearer ${newKey()}` };
+    await venia.addConnector("keyed", keyed);
+    keyed.intercept = (_, response) => response.writeHead(401).end();
+
+    assert.match(await complaints(venia), /venia connector key keyed/);
+  });
+
   test("says what is wrong with a client, and its advice mends it", async (t) => {
     const { venia, mainFile } = await installed(t, "codex");
     assert.match(await venia.run("doctor"), /not registered in Codex[\s\S]*skip the gate: office/);
