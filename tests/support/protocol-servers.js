@@ -111,7 +111,9 @@ async function overHttpAndSse(t, buildServer) {
   const { server, url } = await serve(t, (request, response, body) => {
     if (request.method === "GET") {
       const session = new SSEServerTransport("/messages", response);
-      sessions.set(`/messages?sessionId=${session.sessionId}`, session);
+      const address = `/messages?sessionId=${session.sessionId}`;
+      sessions.set(address, session);
+      response.on("close", () => sessions.delete(address));
       return build().connect(session);
     }
     const session = sessions.get(request.url);

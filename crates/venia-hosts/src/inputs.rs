@@ -36,7 +36,10 @@ impl Server {
             | \{\{[\w\ -]+\}\}
             | [\[{]your[\w\ -]+[\]}]
             | ^(?:[a-z]+\ )?your\ [a-z\ ]+$
-            | ^(?:/absolute|/full|[a-z]:)?[/\\]path[/\\]to[/\\].*
+            | ^(?:(?:/absolute|/full|[a-z]:)?[/\\])?path[/\\]to[/\\].*
+            | ^(?:[a-z]:)?[/\\](?:users|home)[/\\]username\b.*
+            | ^your\.[\w.]+@[\w.]+$
+            | \b[a-z]+_\*{3,}
             | \b(?:[a-z]+[_-])*(?:your[_-][\w-]+|[a-z]+[_-]here\b|replace[_-](?:me|with)[\w-]*|x{5,}\b)
             | \b[a-z]+[_-]\.\.\.$"
         );

@@ -15,7 +15,9 @@ pub fn parse_pasted(text: &str) -> Result<Vec<Server>, Problem> {
     }
     // Copying from a web page brings along spaces that are not spaces, and characters that cannot be seen.
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{a0}', '\u{202f}'], " ");
-    let text = &text.replace(['\u{feff}', '\u{200b}', '\u{2060}'], "");
+    let text = text.replace(['\u{feff}', '\u{200b}', '\u{2060}'], "");
+    // Some READMEs put the block in a quotation.
+    let text = &*regex!(r"(?m)^> ?").replace_all(&text, "");
     let mut problem: Option<Problem> = None;
     // A README often gives the same server once for each program, so the first block that works is enough.
     for found in regex!(r"(?ms)^[ \t]*(?:```|~~~)[^\n]*\n(.*?)(?:^[ \t]*(?:```|~~~)|\z)").captures_iter(text)

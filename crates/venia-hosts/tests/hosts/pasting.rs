@@ -36,6 +36,7 @@ fn every_way_that_readmes_print_a_server_reads_the_same() {
         "// mcp.json\n{\"mcpServers\": {\n ...\n /* ours */ \"notes\": ENTRY, # this one\n},}",
         "Install:\n```sh\nnpm install\n```\nThen:\r\n```json\r\n{\"notes\": ENTRY}\r\n```\r\nDone.",
         "\u{200b}[mcp_servers.notes]\rcommand\u{a0}= 'npx\u{a0}-y notes'",
+        "> ```json\n> {\"notes\":\n>   ENTRY}\n> ```",
         "{mcpServers: {notes: {command: 'npx -y notes'}}}",
         r#"{"context_servers": {"notes": {"command": {"path": "npx", "args": ["-y", "notes"]}, "settings": {}}}}"#,
         r#"{"mcp": {"notes": {"type": "local", "command": ["npx", "-y", "notes"]}}}"#,
@@ -102,6 +103,13 @@ fn placeholders_become_inputs_and_are_filled_in() {
     server.fill(&pairs(&[("B", "b")]));
     let env = [("A", "a"), ("B", "b"), ("C", "${YOUR_KEY}"), ("D", "anywhere")];
     assert_eq!(server.reach, program(&["notes", "--key=k$1", "/srv", "red", "<b>x</b>"], &env));
+}
+
+#[test]
+fn example_paths_addresses_and_starred_keys_are_placeholders() {
+    let server = one(r#"{"command": "notes", "args": ["path/to/repo", "/Users/username/Desktop", "src/**"],
+            "env": {"KEY": "ntn_****", "USER": "your.email@example.com"}}"#);
+    assert_eq!(server.inputs, ["path/to/repo", "/Users/username/Desktop", "KEY", "USER"]);
 }
 
 #[test]

@@ -15,11 +15,11 @@ pub(super) enum Made {
 }
 
 impl Made {
-    fn spelled(self) -> String {
+    fn spelled(&self) -> String {
         serde_json::json!(self).to_string()
     }
 
-    pub(super) fn is_among(self, made: &[String]) -> bool {
+    pub(super) fn is_among(&self, made: &[String]) -> bool {
         made.contains(&self.spelled())
     }
 }
@@ -29,7 +29,7 @@ pub(super) async fn made_so_far(owner: &Owner) -> Result<Vec<String>> {
     let connectors =
         owner.connectors().await?.into_iter().map(|connector| Made::Connector(connector.record.id));
     let projects = owner.projects().await?.into_iter().map(|project| Made::Project(project.id));
-    Ok(agents.chain(connectors).chain(projects).map(Made::spelled).collect())
+    Ok(agents.chain(connectors).chain(projects).map(|made| made.spelled()).collect())
 }
 
 /// A connector that another agent has been given since is kept.
