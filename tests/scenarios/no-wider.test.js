@@ -134,6 +134,15 @@ describe("venia setup --move leaves where it was a server that", () => {
     await staysBecause(venia, /differs from it/);
   });
 
+  test("is switched off in one project", async (t) => {
+    const venia = await Venia.start(t);
+    const projects = { [join(venia.home, "shop")]: { disabledMcpServers: ["office"] } };
+    const office = { type: "http", url: (await Connector.start(t)).address.service.url };
+    await venia.writeFiles({ ".claude.json": { mcpServers: { office }, projects } });
+
+    await staysBecause(venia, /switches it off in some projects/);
+  });
+
   test("would make a project of the home folder", async (t) => {
     const venia = await Venia.start(t);
     await venia.writeFiles({ ".claude.json": { projects: { [venia.home]: { mcpServers: files() } } } });

@@ -85,3 +85,8 @@ pub(crate) fn project_state<'a>(state: &'a Value, project: Option<&Path>) -> &'a
     let key = project.map(|project| project.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
     key.map_or(&Value::Null, |key| &state["projects"][key])
 }
+
+pub(crate) fn is_off_in_a_project(state: &Value, server: &str) -> bool {
+    let mut projects = state["projects"].as_object().into_iter().flat_map(|projects| projects.values());
+    projects.any(|project| strings(&project["disabledMcpServers"]).any(|name| name == server))
+}

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::document::{Document, at, path, strings};
 use crate::entry::{Origin, read_list};
 use crate::places::Location;
-use crate::{OWN_NAME, Places, Problem, Reach, Server, Source, claude, disk};
+use crate::{OWN_NAME, Places, Problem, Reach, Server, Source, Warning, WarningCode, claude, disk};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Findings {
@@ -101,6 +101,9 @@ impl Survey {
                     let state =
                         claude::project_state(if is_shared { state } else { &document.value }, project);
                     settings.restrict(&mut server, state, is_shared);
+                    if project.is_none() && claude::is_off_in_a_project(&document.value, &server.name) {
+                        server.warnings.push(Warning::new(WarningCode::OffInAProject, "disabledMcpServers"));
+                    }
                 }
                 if source == Source::Gemini {
                     server.enabled &= gemini_allows(&document.value, &server.name);

@@ -59,6 +59,7 @@ pub enum WarningCode {
     ApprovalSetting,
     IgnoredSetting,
     NotApproved,
+    OffInAProject,
 }
 
 impl Server {
@@ -98,6 +99,7 @@ impl fmt::Display for Warning {
             WarningCode::SignInSetting => "is left out, because Venia signs in with its own settings",
             WarningCode::ApprovalSetting => "is left out, because Venia's rules decide what asks",
             WarningCode::NotApproved => "names it, but you never approved it in Claude Code",
+            WarningCode::OffInAProject => "switches it off in some projects, and a copy would be on there",
             WarningCode::IgnoredSetting => "is left out, because Venia has no such setting",
         };
         write!(f, "{:?} {consequence}.", self.setting)

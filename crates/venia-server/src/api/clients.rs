@@ -217,6 +217,7 @@ fn obstacle_to_moving(candidate: &Candidate) -> Option<String> {
                 | WarningCode::EnvFileNotRead
                 | WarningCode::UnknownVariable
                 | WarningCode::NotApproved
+                | WarningCode::OffInAProject
         )
     };
     let warning =
