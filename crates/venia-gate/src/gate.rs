@@ -124,24 +124,20 @@ impl Core {
         caller: &Caller,
     ) -> Result<Reply, Setback> {
         self.obtain_leave(case, caller).await?;
-        let mut reconnections = 0..1;
-        loop {
-            self.last_look(case, caller).await?;
-            let execution =
-                self.executor.execute(case.permit()?, Backchannel::new(self.clone(), caller, case));
-            match caller
-                .cancel
-                .run_until_cancelled(execution)
-                .await
-                .ok_or(Setback::Interrupted)?
-                .map_err(Setback::from)
-            {
-                Err(Setback::Reconnecting) if reconnections.next().is_some() => {
-                    self.examine(case, caller).await?
-                }
-                ended => return ended,
+        match self.send(case, caller).await {
+            // Nothing was sent, but the connector may come back with other tools.
+            Err(Setback::Reconnecting) => {
+                self.examine(case, caller).await?;
+                self.send(case, caller).await
             }
+            ended => ended,
         }
+    }
+
+    async fn send(self: &Arc<Self>, case: &mut Case, caller: &Caller) -> Result<Reply, Setback> {
+        self.last_look(case, caller).await?;
+        let execution = self.executor.execute(case.permit()?, Backchannel::new(self.clone(), caller, case));
+        Ok(caller.cancel.run_until_cancelled(execution).await.ok_or(Setback::Interrupted)??)
     }
 
     /// Judges the case, and asks the owner if that is the verdict.
