@@ -12,7 +12,7 @@ use venia_mcp::http::Authority;
 use venia_oauth::{Account, Client, Error, Keeper, Revocation, Status};
 use venia_store::{Id, Service};
 
-use crate::{FaultKind, variables};
+use crate::{FaultKind, endpoint, variables};
 
 pub struct SignIn {
     pub(crate) account: Account,
@@ -48,9 +48,9 @@ impl SignIn {
         }
         let Service { url, client_id, client_secret: secret, .. } =
             variables::in_service(service, None).ok()?;
-        let url = url.strip_prefix("ws").map_or(url.clone(), |rest| format!("http{rest}"));
         let keeper = Arc::new(Sealed { registry: registry.clone(), connector });
-        let account = Account::new(&url, client_id.map(|id| Client { id, secret }), keeper);
+        let account =
+            Account::new(&endpoint::as_http(&url), client_id.map(|id| Client { id, secret }), keeper);
         let (is_needed, is_under_way, last_error) = Default::default();
         Some(Arc::new(Self {
             account,

@@ -34,12 +34,15 @@ pub fn check_service(service: &Service) -> Result<(), BadEndpoint> {
     variables::in_service(service, None).map_or(Ok(()), |service| reach(&service).map(drop))
 }
 
+/// A WebSocket begins as an HTTP request.
+pub(crate) fn as_http(url: &str) -> String {
+    url.strip_prefix("ws").map_or(url.into(), |rest| format!("http{rest}"))
+}
+
 /// The address and headers of a service, ready for use.
 pub(crate) fn reach(service: &Service) -> Result<(Uri, HeaderMap), BadEndpoint> {
     let bad = |problem: &str| BadEndpoint::Address(problem.into());
-    // A WebSocket begins as an HTTP request.
-    let as_http = service.url.strip_prefix("ws").map_or(service.url.clone(), |rest| format!("http{rest}"));
-    let url = Url::parse(&as_http).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(&as_http(&service.url)).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or_else(|| bad("it should look like https://example.com/mcp"))?;
     let is_loopback = match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),

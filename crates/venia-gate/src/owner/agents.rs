@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use venia_store::{AgentRecord, Asks, CardState, Id, digest, random_secret};
 
 use super::{Owner, Result, check_seconds, new_name};
-use crate::Agent;
+use crate::{Agent, Connector};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -24,6 +24,13 @@ impl Owner {
     pub async fn agents(&self) -> Result<Vec<Arc<Agent>>> {
         let mut agents: Vec<_> = self.my_agents(&*self.core.registry.snapshot().await?).cloned().collect();
         agents.sort_by_key(|agent| agent.name.to_lowercase());
+        Ok(agents)
+    }
+
+    /// Those that were granted `connector`, sorted by name.
+    pub async fn agents_with(&self, connector: &Connector) -> Result<Vec<Arc<Agent>>> {
+        let mut agents = self.agents().await?;
+        agents.retain(|agent| agent.connector(connector.record.id).is_some());
         Ok(agents)
     }
 

@@ -130,7 +130,7 @@ pub(super) async fn check(app: &App, owner: &Owner) -> Result<Vec<HostView>> {
 /// Announces what is new, and drops what is gone and was granted to nobody.
 async fn take_in(app: &App, owner: &Owner) -> Result<()> {
     let _turn = app.checking_hosts.lock().await;
-    let (agents, connectors) = (owner.agents().await?, owner.connectors().await?);
+    let connectors = owner.connectors().await?;
     for HostView { host, connectors: lent, .. } in
         views(app, owner).await?.into_iter().filter(|it| it.version.is_some())
     {
@@ -138,7 +138,7 @@ async fn take_in(app: &App, owner: &Owner) -> Result<()> {
             let is_gone = borrowed_as(connector).is_some_and(|it| {
                 it.host == host && lent.iter().all(|lent| lent.key != it.key && lent.key != UNLISTED_ACCOUNT)
             });
-            if is_gone && agents.iter().all(|agent| agent.connector(connector.record.id).is_none()) {
+            if is_gone && owner.agents_with(connector).await?.is_empty() {
                 owner.withdraw(connector).await?;
             }
         }

@@ -220,7 +220,7 @@ async fn copy_one(
 /// A copy takes the place of its borrowed twin, unless an agent uses that.
 async fn make_way(owner: &Owner, name: &str) -> Result<()> {
     let Ok(twin) = owner.connector(name).await else { return Ok(()) };
-    let is_unused = owner.agents().await?.iter().all(|agent| agent.connector(twin.record.id).is_none());
+    let is_unused = owner.agents_with(&twin).await?.is_empty();
     if is_unused && matches!(twin.endpoint, Some(Endpoint::Borrowed(_))) {
         owner.withdraw(&twin).await?;
     }

@@ -28,7 +28,7 @@ pub fn describe(card: &Card) -> String {
     format!("┌ {}\n└ Card {} · {standing}", lines.join("\n│ "), card.id)
 }
 
-pub fn headline(card: &Card, call: &CardCall) -> String {
+fn headline(card: &Card, call: &CardCall) -> String {
     let subject = &call.subject;
     let effect = match subject.effect {
         Effect::Read => "reads",

@@ -38,11 +38,10 @@ pub(super) async fn unmake(app: &App, owner: &Owner, made: &[String]) -> Result<
     for agent in owner.agents().await?.iter().filter(|agent| was_made(Made::Agent(agent.record.id))) {
         owner.remove_agent(&agent.record.name).await?;
     }
-    let agents = owner.agents().await?;
     for connector in
         owner.connectors().await?.iter().filter(|connector| was_made(Made::Connector(connector.record.id)))
     {
-        if agents.iter().all(|agent| agent.connector(connector.record.id).is_none()) {
+        if owner.agents_with(connector).await?.is_empty() {
             remove(app, owner, connector).await?;
         }
     }

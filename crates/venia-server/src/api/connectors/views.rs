@@ -80,9 +80,8 @@ pub struct DefinitionChange {
 
 impl ConnectorView {
     pub(super) async fn new(app: &App, owner: &Owner, connector: &Connector) -> Result<Self> {
-        let (agents, mut projects) = (owner.agents().await?, owner.projects().await?);
+        let (agents, mut projects) = (owner.agents_with(connector).await?, owner.projects().await?);
         projects.retain(|project| connector.record.projects.contains(&project.id));
-        let granted = agents.iter().filter(|agent| agent.connector(connector.record.id).is_some());
         Ok(Self {
             name: connector.record.name.clone(),
             kind: connector.goes_to().kind,
@@ -102,7 +101,7 @@ impl ConnectorView {
             sign_in: SignInView::of(app, connector).await,
             tool_count: connector.tools().count(),
             changed_count: connector.unaccepted().count(),
-            agents: granted.map(|agent| agent.record.name.clone()).collect(),
+            agents: agents.iter().map(|agent| agent.record.name.clone()).collect(),
         })
     }
 }
